@@ -1,0 +1,125 @@
+/* clock.*: what it costs to read a clock, how finely it counts, and how it drifts against the TSC. */
+#include "kernel/measure/rate.h"
+#include "kernel/measure/slope.h"
+
+extern const struct code clock_call;
+
+#define DRIFT_SECONDS 0.1
+/* The coarsest clock moves every 10 ms. */
+#define EDGE_SECONDS 0.05
+enum { EDGE_READS_LEAST = 1000 };
+
+struct observer {
+    struct job *job;
+    struct follower follower;
+    struct reading last;
+    double least_change; /* In counts. */
+    uint64_t common_divisor;
+    bool stood_still; /* Two reads in a row were equal. */
+};
+
+static void observe(struct observer *observer) {
+    struct reading reading = follower_read(&observer->follower);
+    uint64_t change = reading.count - observer->last.count;
+    observer->stood_still |= change == 0;
+    if (change > 0)
+        observer->least_change = smaller(observer->least_change, (double)change);
+    while (change > 0) {
+        uint64_t rest = observer->common_divisor % change;
+        observer->common_divisor = change;
+        change = rest;
+    }
+    observer->last = reading;
+}
+
+/* In counts. A clock that is slower than the reads shows its steps. Of a faster one, the smallest change is only the
+ * time between two reads, and what can be seen is the unit that all changes share. */
+static double resolution(const struct observer *observer) {
+    return observer->stood_still ? observer->least_change : (double)observer->common_divisor;
+}
+
+/* A burst that holds the reads on both sides of a change, which pins down even a coarse clock. */
+static bool burst_across_edge(struct observer *observer, struct burst *burst) {
+    observe(observer);
+    uint64_t deadline = observer->last.after_ticks + workbench_ticks(observer->job->bench, EDGE_SECONDS);
+    size_t reads = 0;
+    do {
+        burst->readings[0] = observer->last;
+        observe(observer);
+        if (++reads > EDGE_READS_LEAST && observer->last.before_ticks > deadline &&
+            observer->last.count == burst->readings[0].count)
+            return job_conclude(observer->job, "skipped", "it does not count: unchanged over %zu reads", reads);
+    } while (observer->last.count == burst->readings[0].count);
+    for (size_t i = 1; i < BURST_READINGS; i++) {
+        burst->readings[i] = observer->last;
+        observe(observer);
+    }
+    return true;
+}
+
+static bool measure_drift(struct job *job, const struct counter *counter) {
+    struct observer observer = {job, follower_start(job->bench->platform, counter), .least_change = UNKNOWN};
+    struct burst start, end;
+    if (!burst_across_edge(&observer, &start))
+        return false;
+    uint64_t until = observer.last.after_ticks + workbench_ticks(job->bench, DRIFT_SECONDS), longest_unread = 0;
+    while (observer.last.after_ticks < until) {
+        uint64_t before = observer.last.before_ticks;
+        observe(&observer);
+        longest_unread = (uint64_t)larger((double)longest_unread, (double)(observer.last.after_ticks - before));
+    }
+    if (!burst_across_edge(&observer, &end) || !job_breathe(job, DRIFT_SECONDS))
+        return false;
+
+    job_metric(job, "resolution", resolution(&observer) * 1e9 / counter->hz, "ns");
+    job_metric(job, "smallest_change", observer.least_change * 1e9 / counter->hz, "ns");
+    struct rate rate = rate_between(&start, &end, counter->hz, resolution(&observer));
+    double error_ppm = absolute(ppm_from(rate.high_hz, rate_middle(rate))) + job->bench->tsc_error_ppm;
+    if (job_nanoseconds(job, (double)longest_unread) / 1e9 > (double)counter->mask / counter->hz) {
+        job_note(job, "no drift, because the core stalled for so long that the clock wrapped unseen");
+        return true;
+    }
+    job_metric(job, "drift", ppm_from(job->bench->tsc_hz, rate_middle(rate)), "ppm");
+    job_metric(job, "drift_error", error_ppm, "ppm");
+    return true;
+}
+
+static void measure_clock(struct job *job) {
+    const struct platform *platform = job->bench->platform;
+    const struct counter *counter = NULL;
+    for (size_t i = 0; i < platform->counter_count; i++)
+        if (text_equal(platform->counters[i].name, job->benchmark->name + strlen("clock.")))
+            counter = &platform->counters[i];
+    if (!counter || counter->status) {
+        const char *elsewhere = text_equal(platform->target, "bare") ? "needs an OS" : "only the image can read it";
+        job_conclude(job, "skipped", "%s", counter ? counter->reason : elsewhere);
+        return;
+    }
+    const struct snippet call = {.body = clock_call};
+    value_set_format(job->result, "code", "%016lx", harness_hash(&call, job->timer));
+    if (!measure_drift(job, counter))
+        return;
+    uintptr_t through_driver[4] = {(uintptr_t)counter->read, (uintptr_t)counter};
+    memcpy(job->bench->harness.area[AREA_R14] + AREA_BYTES / 2,
+           counter->call.function ? (const void *)&counter->call : through_driver, sizeof through_driver);
+    measure_slope(job, &call, 1);
+}
+
+#define CLOCK(name, summary)                                                                                           \
+    { "clock." name, summary, .measure = measure_clock }
+#define OS_CLOCK(name, call)                                                                                           \
+    CLOCK(name ".vdso", call " through the C library"), CLOCK(name ".syscall", call " as a system call")
+
+static const struct benchmark clocks[] = {
+    OS_CLOCK("gettimeofday", "gettimeofday"),
+    OS_CLOCK("monotonic", "CLOCK_MONOTONIC"),
+    OS_CLOCK("monotonic-raw", "CLOCK_MONOTONIC_RAW"),
+    OS_CLOCK("monotonic-coarse", "CLOCK_MONOTONIC_COARSE"),
+    OS_CLOCK("realtime-coarse", "CLOCK_REALTIME_COARSE"),
+    OS_CLOCK("process-cputime", "CLOCK_PROCESS_CPUTIME_ID"),
+    OS_CLOCK("thread-cputime", "CLOCK_THREAD_CPUTIME_ID"),
+    CLOCK("hpet", "The HPET's main counter, in the image"),
+    CLOCK("pit", "Channel 2 of the PIT, in the image"),
+    CLOCK("pmtimer", "The ACPI PM timer, in the image"),
+};
+BENCHMARKS(clocks);

@@ -1,0 +1,213 @@
+#include "kernel/measure/plan.h"
+
+#include "kernel/measure/harness.h"
+#include "kernel/measure/maths.h"
+
+enum { PATTERNS_LIMIT_BYTES = 4096 };
+
+static int digit_value(char c) {
+    c = text_lower(c);
+    return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+/* Decimal with an optional fraction, or hex after 0x. UNKNOWN for anything else: 1,000 means two things. */
+static double parse_number(struct span text) {
+    bool hex = text.length > 2 && text.start[0] == '0' && text_lower(text.start[1]) == 'x';
+    int base = hex ? 16 : 10;
+    double number = 0, divisor = 0;
+    size_t digits = 0;
+    for (size_t i = hex ? 2 : 0; i < text.length; i++) {
+        int digit = digit_value(text.start[i]);
+        if (text.start[i] == '.' && !hex && divisor == 0) {
+            divisor = 1;
+        } else if (digit >= 0 && digit < base) {
+            number = number * base + digit;
+            divisor *= 10;
+            digits++;
+        } else {
+            return UNKNOWN;
+        }
+    }
+    return digits == 0 ? UNKNOWN : number / larger(divisor, 1);
+}
+
+/* Each of these appends the one spelling of a value to `out`, which has room for it. */
+
+static bool spell_number(const struct setting *setting, struct span value, char *out, double *number,
+                         struct reason *why) {
+    bool whole = setting->kind == KIND_WHOLE, fraction = false;
+    *number = parse_number(value);
+    span_cut(&(struct span){value.start, value.length}, ".", &fraction);
+    if (!(*number >= setting->least && *number <= setting->most) || (whole && fraction))
+        return fail(why, "%s must be a %s from %.10g to %.10g, in plain digits, not '%.*s'", setting->name,
+                    whole ? "whole number" : "number", setting->least, setting->most, SPAN_ARGUMENTS(value));
+    text_format(out, 32, whole ? "%.0f" : "%.9f", *number);
+    for (size_t end = strlen(out); !whole && (out[end - 1] == '0' || out[end - 1] == '.'); end--) {
+        whole = out[end - 1] == '.';
+        out[end - 1] = '\0';
+    }
+    return true;
+}
+
+static bool spell_flag(const struct setting *setting, struct span value, char *out, struct reason *why) {
+    bool yes = list_holds("yes true on 1", value);
+    if (!yes && !list_holds("no false off 0", value))
+        return fail(why, "%s must be yes or no, not '%.*s'", setting->name, SPAN_ARGUMENTS(value));
+    text_format(out, 4, yes ? "yes" : "no");
+    return true;
+}
+
+static void spell_word(struct span word, char separator, char *out) {
+    char *end = out + strlen(out);
+    if (end != out)
+        *end++ = separator;
+    for (size_t i = 0; i < word.length; i++)
+        *end++ = text_lower(word.start[i]);
+    *end = '\0';
+}
+
+static bool spell_timers(struct span value, char *out, struct reason *why) {
+    struct span word;
+    while (span_next_word(&value, &word)) {
+        if (!span_is(word, "all") && !timer_named(word))
+            return fail(why, "there is no timer '%.*s'; choose all, or from " TIMER_NAMES, SPAN_ARGUMENTS(word));
+        if (!list_holds(out, word))
+            spell_word(word, ',', out);
+    }
+    return true;
+}
+
+static bool spell_patterns(struct span value, char *out, struct reason *why) {
+    struct span word;
+    while (span_next_word(&value, &word)) {
+        if (strlen(out) + word.length >= PATTERNS_LIMIT_BYTES)
+            return fail(why, "the patterns are longer than %d characters in all", PATTERNS_LIMIT_BYTES);
+        spell_word(word, ' ', out);
+    }
+    return true;
+}
+
+static bool spell_hex(const struct setting *setting, struct span value, char *out, struct reason *why) {
+    size_t digits = 0;
+    for (size_t i = 0; i < value.length; i++) {
+        if (digit_value(value.start[i]) >= 0)
+            out[digits++] = text_lower(value.start[i]);
+        else if (value.start[i] != ' ' && value.start[i] != '\t')
+            return fail(why, "%s holds something other than a hex digit at position %zu", setting->name, i + 1);
+    }
+    out[digits] = '\0';
+    if (digits % 2 != 0)
+        return fail(why, "%s has an odd number of hex digits", setting->name);
+    return digits / 2 <= SNIPPET_LIMIT_BYTES ||
+           fail(why, "%s is %zu bytes; the limit is %d", setting->name, digits / 2, SNIPPET_LIMIT_BYTES);
+}
+
+static bool spell(const struct setting *setting, struct span value, char *out, double *number, struct reason *why) {
+    switch (setting->kind) {
+    case KIND_FLAG:
+        return spell_flag(setting, value, out, why);
+    case KIND_WHOLE:
+    case KIND_REAL:
+        return spell_number(setting, value, out, number, why);
+    case KIND_CHOICE:
+        if (!list_holds(setting->argument, value))
+            return fail(why, "%s must be %s, not '%.*s'", setting->name, setting->argument, SPAN_ARGUMENTS(value));
+        spell_word(value, ' ', out);
+        *number = parse_number(value);
+        return true;
+    case KIND_TIMERS:
+        return spell_timers(value, out, why);
+    case KIND_PATTERNS:
+        return spell_patterns(value, out, why);
+    case KIND_HEX:
+        return spell_hex(setting, value, out, why);
+    case KIND_TEXT:
+        break;
+    }
+    memcpy(out, value.start, value.length);
+    out[value.length] = '\0';
+    return true;
+}
+
+bool plan_set(struct plan *plan, enum setting_id id, struct span value, enum source source, struct reason *why) {
+    const struct setting *setting = &settings[id];
+    value = setting->kind == KIND_TEXT ? value : span_trim(value);
+    bool adds = setting->kind == KIND_PATTERNS && plan->values[id].source == source && plan->values[id].text_at;
+    const char *earlier = adds ? plan_text(plan, id) : "";
+    if (strlen(earlier) + value.length + 32 > sizeof plan->storage - plan->stored)
+        return fail(why, "the settings are longer than %zu KiB in all", sizeof plan->storage / KIB);
+
+    char *out = plan->storage + plan->stored;
+    memcpy(out, earlier, strlen(earlier) + 1);
+    double number = UNKNOWN;
+    if (value.length > 0 && !spell(setting, value, out, &number, why))
+        return false;
+    if (!out[0] || value.length == 0)
+        return fail(why, "%s needs a value", setting->name);
+    if (source < plan->values[id].source)
+        return true;
+    plan->values[id].source = source;
+    plan->values[id].number = number;
+    plan->values[id].text_at = plan->stored;
+    plan->stored += strlen(out) + 1;
+    return true;
+}
+
+void plan_init(struct plan *plan) {
+    memset(plan->values, 0, sizeof plan->values);
+    plan->stored = 1;
+    struct reason unused;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (settings[id].fallback)
+            plan_set(plan, id, span_of(settings[id].fallback), SOURCE_DEFAULT, &unused);
+}
+
+bool plan_given(const struct plan *plan, enum setting_id id) {
+    return plan->values[id].source != SOURCE_DEFAULT;
+}
+
+const char *plan_text(const struct plan *plan, enum setting_id id) {
+    if (id == SETTING_RUN && !plan_given(plan, id) && plan_given(plan, SETTING_ASM_HEX))
+        return "asm";
+    if (id == SETTING_ISOLATION && !plan_given(plan, id) && plan_given(plan, SETTING_CPU))
+        return "pinned";
+    return plan->values[id].text_at ? plan->storage + plan->values[id].text_at : NULL;
+}
+
+double plan_number(const struct plan *plan, enum setting_id id) {
+    return plan->values[id].text_at ? plan->values[id].number : UNKNOWN;
+}
+
+bool plan_is(const struct plan *plan, enum setting_id id, const char *choice) {
+    const char *text = plan_text(plan, id);
+    return text && text_equal(text, choice);
+}
+
+bool plan_flag(const struct plan *plan, enum setting_id id) {
+    return plan_is(plan, id, "yes");
+}
+
+struct code plan_code(const struct plan *plan, enum setting_id id, uint8_t *bytes) {
+    const char *hex = plan_text(plan, id);
+    size_t length = hex ? strlen(hex) / 2 : 0;
+    for (size_t i = 0; i < length; i++)
+        bytes[i] = (uint8_t)(digit_value(hex[2 * i]) * 16 + digit_value(hex[2 * i + 1]));
+    return (struct code){bytes, length};
+}
+
+void plan_describe(const struct plan *plan, unsigned user, struct value *run) {
+    struct value *used = value_object(run, "settings");
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &settings[id];
+        if (!(setting->users & user)) {
+            if (setting->users & USED_BY_PLAN && plan_given(plan, id))
+                value_set_text(value_list(run, "unused"), NULL, setting->name);
+        } else if (setting->kind == KIND_FLAG) {
+            value_set_flag(used, setting->name, plan_flag(plan, id));
+        } else if (known(plan_number(plan, id))) {
+            value_set_number(used, setting->name, plan_number(plan, id));
+        } else {
+            value_set_text(used, setting->name, plan_text(plan, id));
+        }
+    }
+}

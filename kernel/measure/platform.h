@@ -1,0 +1,46 @@
+/* The machine under the core. The image, the hosted tool and the tests each fill in one of these. None of the calls
+ * is made inside a timed interval. */
+#pragma once
+
+#include "kernel/measure/counter.h"
+#include "kernel/measure/cpu.h"
+#include "kernel/measure/fault.h"
+
+struct program;
+
+enum access { ACCESS_NONE, ACCESS_READ, ACCESS_DATA, ACCESS_CODE };
+
+/* Running totals of what takes the core away. Each is UNKNOWN where the platform cannot count it. */
+enum event { EVENT_CONTEXT_SWITCHES, EVENT_INTERRUPTS, EVENT_NMIS, EVENT_SMIS, EVENT_COUNT };
+struct events {
+    double count[EVENT_COUNT];
+};
+
+struct platform {
+    const char *target; /* "bare" or "linux". */
+    const struct cpu_probe *cpu;
+    struct arena *arena;   /* For the harness and for samples. */
+    struct arena *records; /* What is written here outlives `contain`. */
+    const struct counter *counters;
+    size_t counter_count;
+    double calibration_seconds;
+    /* Counts NMIs as they arrive. NULL under an OS; where it is set, `count_events` is quick enough to call per gap. */
+    const volatile uint64_t *nmi_count;
+
+    uint64_t (*ticks)(void *ctx);
+    /* Whole pages of `arena`. */
+    void (*protect)(void *ctx, void *start, size_t size_bytes, enum access access);
+    /* Runs the program once. False, with `fault` filled in, if it faulted. */
+    bool (*execute)(void *ctx, const struct program *program, struct fault *fault);
+    void (*count_events)(void *ctx, struct events *out);
+    /* Adds what only the platform knows to the run record. */
+    void (*describe)(void *ctx, struct value *run);
+    /* Returns when the record has left the machine, so that no output overlaps a sample. */
+    void (*emit)(void *ctx, const struct value *record);
+
+    /* Optional. Called between batches of samples: a sign of life, and the moment to let others run. */
+    void (*breathe)(void *ctx);
+    /* Optional. Runs one benchmark where it cannot take the run down with it; false if it died or hung there. */
+    bool (*contain)(void *ctx, void (*work)(void *argument), void *argument, struct reason *why);
+    void *ctx;
+};

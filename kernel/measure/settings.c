@@ -1,0 +1,105 @@
+#include "kernel/measure/settings.h"
+
+#include "kernel/measure/timer.h"
+
+/* clang-format off */
+const struct setting settings[SETTING_COUNT] = {
+    [SETTING_RUN] = {"run", KIND_PATTERNS, USED_BY_PLAN, "PATTERNS", "timer.* lea.* add.* imul.*",
+        "The benchmarks to run. On the command line, patterns need no flag."},
+    [SETTING_TIMER] = {"timer", KIND_TIMERS, USED_BY_PLAN, "LIST|all", "lfence",
+        "The timers to measure under: " TIMER_NAMES "."},
+    [SETTING_SAMPLES] = {"samples", KIND_WHOLE, USED_BY_PLAN, "N", NULL,
+        "Take exactly this many samples, instead of stopping when the answer is settled.", 1, 1e7, true},
+    [SETTING_COPIES] = {"copies", KIND_WHOLE, USED_BY_PLAN, "N", NULL,
+        "Put at most this many copies of a snippet in one sample.", 4, 1e6, true},
+    [SETTING_BUDGET] = {"budget", KIND_REAL, USED_BY_PLAN, "SECONDS", "0.05",
+        "How long to go on sampling one benchmark whose answer has not settled.", 0.001, 60, true},
+    [SETTING_TIMEOUT] = {"timeout", KIND_REAL, USED_BY_PLAN, "SECONDS", NULL,
+        "Fail a benchmark that takes longer than this, beyond its duration. Without it, only a sample that does not "
+        "return in 5 s fails.", 0.001, 1e6},
+    [SETTING_ASM] = {"asm", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
+        "Your own snippet, in Intel syntax with ; between instructions. Its result is named asm."},
+    [SETTING_INIT] = {"init", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
+        "Code to run before each sample of the snippet, outside the interval."},
+    [SETTING_ASM_HEX] = {"asm-hex", KIND_HEX, USED_BY_PLAN, "BYTES", NULL,
+        "The snippet as machine code, at most 8192 bytes. This is how a plan carries it.", .shapes_results = true},
+    [SETTING_INIT_HEX] = {"init-hex", KIND_HEX, USED_BY_PLAN, "BYTES", NULL,
+        "The init code as machine code, at most 8192 bytes.", .shapes_results = true},
+    [SETTING_ONCE] = {"once", KIND_FLAG, USED_BY_PLAN, "", "no",
+        "Time a single execution, with no unrolling, finer than the TSC's step.", .shapes_results = true},
+    [SETTING_ESTIMATORS] = {"estimators", KIND_FLAG, USED_BY_PLAN, "", "no",
+        "Show what other estimators make of the same samples."},
+    [SETTING_HISTOGRAMS] = {"histograms", KIND_FLAG, USED_BY_PLAN | USED_BY_SHOW, "", "no",
+        "Draw the histogram of every result, chains included."},
+    [SETTING_STRICT] = {"strict", KIND_FLAG, USED_BY_PLAN, "", "no",
+        "Count a noisy result as a failure in the exit status."},
+    [SETTING_DURATION] = {"duration", KIND_REAL, USED_BY_PLAN, "SECONDS", "1",
+        "How long noise.gaps watches.", 0.001, 86400, true},
+    [SETTING_THRESHOLD] = {"threshold", KIND_WHOLE, USED_BY_PLAN, "NANOSECONDS", "1000",
+        "The shortest pause that noise.gaps counts as a gap.", 10, 1e9, true},
+    [SETTING_ISOLATION] = {"isolation", KIND_CHOICE, USED_BY_LINUX, "none|pinned|realtime", "none",
+        "Pin to one CPU; for realtime, also use SCHED_FIFO and lock memory.", .shapes_results = true},
+    [SETTING_CPU] = {"cpu", KIND_WHOLE, USED_BY_LINUX, "N", NULL,
+        "The CPU to pin to. Makes pinned the default isolation.", 0, 1023, true},
+    [SETTING_FIRMWARE] = {"firmware", KIND_CHOICE, USED_BY_IMAGE, "exit", "exit",
+        "Leave the firmware with ExitBootServices before measuring.", .shapes_results = true},
+    [SETTING_AFTER] = {"after", KIND_CHOICE, USED_BY_IMAGE, "wait|poweroff|reboot", "wait",
+        "What the machine does after the report."},
+    [SETTING_INTERRUPTS] = {"interrupts", KIND_CHOICE, USED_BY_IMAGE, "off|on", "off",
+        "With on, a 1 kHz timer interrupts the measurement, to show what that looks like.", .shapes_results = true},
+    [SETTING_SERIAL] = {"serial", KIND_WHOLE, USED_BY_IMAGE, "PORT", NULL,
+        "The I/O port of the UART, such as 0x2f8. Without it: ACPI's console, then COM1 to COM4.", 0x100, 0xfff8},
+    [SETTING_BAUD] = {"baud", KIND_CHOICE, USED_BY_IMAGE, "9600|19200|38400|57600|115200", NULL,
+        "The serial speed. Without it: the firmware's for ACPI's console, otherwise 115200."},
+    [SETTING_ON] = {"on", KIND_CHOICE, USED_BY_RUN, "host|qemu|qemu-linux", "host",
+        "Where to measure: here, in the image under QEMU, or under Linux in the same virtual machine."},
+    [SETTING_CONFIG] = {"config", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
+        "Start from the plan in this baretick.cfg. Flags override it."},
+    [SETTING_OUTPUT] = {"output", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW, "FILE", NULL,
+        "Write the records as JSON Lines. Short form: -o."},
+    [SETTING_ICOUNT] = {"icount", KIND_WHOLE, USED_BY_RUNNER, "SHIFT", NULL,
+        "Make guest time exact: a 1 GHz TSC and 2^SHIFT ticks for each instruction.", 0, 10},
+    [SETTING_ACCEL] = {"accel", KIND_CHOICE, USED_BY_RUNNER, "auto|kvm|tcg", "auto",
+        "QEMU's accelerator. auto takes KVM only where it works."},
+    [SETTING_BOOT_TIMEOUT] = {"boot-timeout", KIND_REAL, USED_BY_RUNNER, "SECONDS", "90",
+        "Give up on a QEMU that stays silent this long.", 0.001, 1e6},
+    [SETTING_LOG] = {"log", KIND_TEXT, USED_BY_RUNNER, "FILE", NULL,
+        "Keep everything that the guest sent over its serial port."},
+    [SETTING_QEMU] = {"qemu", KIND_TEXT, USED_BY_RUNNER, "PROGRAM", "qemu-system-x86_64",
+        "The QEMU to start."},
+    [SETTING_OVMF] = {"ovmf", KIND_TEXT, USED_BY_RUNNER, "FILE", NULL,
+        "The firmware's code. Without it: where Debian, Fedora and Arch put it."},
+    [SETTING_OVMF_VARS] = {"ovmf-vars", KIND_TEXT, USED_BY_RUNNER, "FILE", NULL,
+        "The firmware's variable store, which is copied. Without it: the VARS file beside the code."},
+    [SETTING_KERNEL] = {"kernel", KIND_TEXT, USED_BY_QEMU_LINUX, "FILE", NULL,
+        "The Linux kernel to boot. Without it: the newest that is installed, or vmlinuz beside baretick."},
+    [SETTING_HTML] = {"html", KIND_TEXT, USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
+        "Write one self-contained page."},
+    [SETTING_CSV] = {"csv", KIND_TEXT, USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
+        "Write a table for spreadsheets."},
+    [SETTING_BOOT] = {"boot", KIND_WHOLE, USED_BY_SHOW, "N", NULL,
+        "Take only the Nth run from a log of several.", 1, 1e6},
+    [SETTING_FAIL_ABOVE] = {"fail-above", KIND_REAL, USED_BY_COMPARE, "PERCENT", NULL,
+        "Exit with 1 if a result is slower than in the first file by more than this, or newly fails.", 0, 1e9},
+};
+/* clang-format on */
+
+bool setting_find(struct span name, enum setting_id *out, struct reason *why) {
+    char dashed[32] = "";
+    for (size_t i = 0; i < name.length && i + 1 < sizeof dashed; i++)
+        dashed[i] = (char)(name.start[i] == '_' ? '-' : name.start[i]);
+    size_t nearest = SIZE_MAX;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        size_t distance = span_distance(span_of(dashed), span_of(settings[id].name));
+        if (distance < nearest) {
+            nearest = distance;
+            *out = id;
+        }
+    }
+    if (nearest == 0)
+        return true;
+    fail(why, "unknown setting '%.*s'", SPAN_ARGUMENTS(name));
+    if (nearest <= 2)
+        text_append(why->text, sizeof why->text, "; did you mean '%s'?", settings[*out].name);
+    return false;
+}

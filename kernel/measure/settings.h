@@ -1,0 +1,79 @@
+/* The one table of settings. It drives the command line, baretick.cfg, UEFI load options, --help and
+ * docs/settings.md. */
+#pragma once
+
+#include "kernel/measure/text.h"
+
+enum setting_id {
+    SETTING_RUN,
+    SETTING_TIMER,
+    SETTING_SAMPLES,
+    SETTING_COPIES,
+    SETTING_BUDGET,
+    SETTING_TIMEOUT,
+    SETTING_ASM,
+    SETTING_INIT,
+    SETTING_ASM_HEX,
+    SETTING_INIT_HEX,
+    SETTING_ONCE,
+    SETTING_ESTIMATORS,
+    SETTING_HISTOGRAMS,
+    SETTING_STRICT,
+    SETTING_DURATION,
+    SETTING_THRESHOLD,
+    SETTING_ISOLATION,
+    SETTING_CPU,
+    SETTING_FIRMWARE,
+    SETTING_AFTER,
+    SETTING_INTERRUPTS,
+    SETTING_SERIAL,
+    SETTING_BAUD,
+    SETTING_ON,
+    SETTING_CONFIG,
+    SETTING_OUTPUT,
+    SETTING_ICOUNT,
+    SETTING_ACCEL,
+    SETTING_BOOT_TIMEOUT,
+    SETTING_LOG,
+    SETTING_QEMU,
+    SETTING_OVMF,
+    SETTING_OVMF_VARS,
+    SETTING_KERNEL,
+    SETTING_HTML,
+    SETTING_CSV,
+    SETTING_BOOT,
+    SETTING_FAIL_ABOVE,
+    SETTING_COUNT
+};
+
+/* Who acts on a setting. Those for the image or Linux make up a plan; the rest exist only on the command line. */
+enum {
+    USED_BY_IMAGE = 1,
+    USED_BY_LINUX = 2,
+    USED_BY_QEMU = 4,       /* The runner, for `--on qemu`. */
+    USED_BY_QEMU_LINUX = 8, /* The runner, for `--on qemu-linux`. */
+    USED_BY_RUN = 16,
+    USED_BY_BAKE = 32, /* The `image` command. */
+    USED_BY_SHOW = 64,
+    USED_BY_COMPARE = 128,
+    USED_BY_PLAN = USED_BY_IMAGE | USED_BY_LINUX,
+    USED_BY_RUNNER = USED_BY_QEMU | USED_BY_QEMU_LINUX,
+};
+
+enum setting_kind { KIND_FLAG, KIND_WHOLE, KIND_REAL, KIND_CHOICE, KIND_TIMERS, KIND_PATTERNS, KIND_HEX, KIND_TEXT };
+
+struct setting {
+    const char *name;
+    enum setting_kind kind;
+    unsigned users;
+    const char *argument; /* For help; for a choice, the words that it accepts. */
+    const char *fallback; /* The default, or NULL. */
+    const char *help;
+    double least, most;
+    bool shapes_results; /* Runs that differ in it are not alike. */
+};
+
+extern const struct setting settings[SETTING_COUNT];
+
+/* Letter case, and `_` for `-`, make no difference. False, with a suggestion in `why`, for an unknown name. */
+bool setting_find(struct span name, enum setting_id *out, struct reason *why);
