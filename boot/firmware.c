@@ -1,0 +1,98 @@
+#include "boot/firmware.h"
+
+enum { SPARE_DESCRIPTORS = 64, EXIT_ATTEMPTS = 8 };
+/* Left to the firmware, in case the stretch that we take is all that it has. */
+#define FIRMWARE_SHARE_BYTES (2 * MIB)
+/* Codes below this belong to the firmware: UEFI specification 2.10, section 7.5.1. */
+#define WATCHDOG_CODE 0x10000
+
+void firmware_disarm_watchdog(const struct firmware *firmware) {
+    firmware->system->BootServices->SetWatchdogTimer(0, WATCHDOG_CODE, 0, NULL);
+}
+
+void firmware_name(const struct firmware *firmware, char *out, size_t capacity) {
+    const EFI_SYSTEM_TABLE *system = firmware->system;
+    out[0] = '\0';
+    for (size_t i = 0; system->FirmwareVendor && system->FirmwareVendor[i] && i < capacity / 2; i++)
+        text_append(out, capacity, "%c", system->FirmwareVendor[i] < 0x80 ? system->FirmwareVendor[i] : '?');
+    text_append(out, capacity, " 0x%x", system->FirmwareRevision);
+}
+
+uint64_t firmware_rsdp(const struct firmware *firmware) {
+    static const EFI_GUID newest_first[] = {ACPI_20_TABLE_GUID, ACPI_TABLE_GUID};
+    const EFI_CONFIGURATION_TABLE *tables = firmware->system->ConfigurationTable;
+    for (size_t kind = 0; kind < COUNT_OF(newest_first); kind++)
+        for (size_t i = 0; i < firmware->system->NumberOfTableEntries; i++)
+            if (memcmp(&tables[i].VendorGuid, &newest_first[kind], sizeof(EFI_GUID)) == 0)
+                return (uintptr_t)tables[i].VendorTable;
+    return 0;
+}
+
+static void write_screen(void *ctx, const char *bytes, size_t length) {
+    SIMPLE_TEXT_OUTPUT_INTERFACE *out = ((const struct firmware *)ctx)->system->ConOut;
+    for (size_t i = 0; out && i < length; i++) {
+        CHAR16 text[] = {'\r', (uint8_t)bytes[i], 0};
+        out->OutputString(out, bytes[i] == '\n' ? text : text + 1);
+    }
+}
+
+struct sink firmware_screen(struct firmware *firmware) {
+    return (struct sink){write_screen, firmware};
+}
+
+void firmware_await_key(const struct firmware *firmware) {
+    UINTN index;
+    if (firmware->system->ConIn)
+        firmware->system->BootServices->WaitForEvent(1, &firmware->system->ConIn->WaitForKey, &index);
+}
+
+static EFI_STATUS fetch_map(struct firmware *firmware) {
+    UINT32 version;
+    firmware->map_bytes = firmware->map_capacity;
+    return firmware->system->BootServices->GetMemoryMap(&firmware->map_bytes, (EFI_MEMORY_DESCRIPTOR *)firmware->map,
+                                                        &firmware->map_key, &firmware->descriptor_bytes, &version);
+}
+
+bool firmware_reserve_arena(struct firmware *firmware, struct arena *arena, struct reason *why) {
+    const EFI_BOOT_SERVICES *services = firmware->system->BootServices;
+    fetch_map(firmware); /* With no room, this only gives the size. */
+    firmware->map_capacity = 2 * firmware->map_bytes + SPARE_DESCRIPTORS * sizeof(EFI_MEMORY_DESCRIPTOR);
+    EFI_STATUS status = services->AllocatePool(EfiLoaderData, firmware->map_capacity, (void **)&firmware->map);
+    if (!EFI_ERROR(status))
+        status = fetch_map(firmware);
+    if (EFI_ERROR(status) || firmware->descriptor_bytes < sizeof(EFI_MEMORY_DESCRIPTOR))
+        return fail(why, "the firmware gives no memory map (status 0x%lx)", status);
+
+    EFI_MEMORY_DESCRIPTOR largest = {0};
+    for (size_t at = 0; at < firmware->map_bytes; at += firmware->descriptor_bytes) {
+        const EFI_MEMORY_DESCRIPTOR *stretch = (const EFI_MEMORY_DESCRIPTOR *)(firmware->map + at);
+        if (stretch->Type == EfiConventionalMemory && stretch->NumberOfPages > largest.NumberOfPages)
+            largest = *stretch;
+    }
+    size_t size_bytes = largest.NumberOfPages * PAGE_BYTES;
+    if (size_bytes <= FIRMWARE_SHARE_BYTES)
+        return fail(why, "the largest free stretch of memory is only %zu KiB", size_bytes / KIB);
+    size_bytes -= FIRMWARE_SHARE_BYTES;
+    status = services->AllocatePages(AllocateAddress, EfiLoaderData, size_bytes / PAGE_BYTES, &largest.PhysicalStart);
+    if (EFI_ERROR(status))
+        return fail(why, "cannot reserve %zu MiB of memory (status 0x%lx)", size_bytes / MIB, status);
+    *arena = (struct arena){.base = (uint8_t *)largest.PhysicalStart, .size_bytes = size_bytes};
+    return true;
+}
+
+/* A timer event can change the map between the two calls, and then the key is refused: UEFI 2.10, section 7.4.6. */
+bool firmware_leave(struct firmware *firmware, struct reason *why) {
+    EFI_STATUS status = EFI_INVALID_PARAMETER;
+    for (int attempt = 0; attempt < EXIT_ATTEMPTS && status == EFI_INVALID_PARAMETER; attempt++) {
+        status = fetch_map(firmware);
+        if (!EFI_ERROR(status))
+            status = firmware->system->BootServices->ExitBootServices(firmware->image, firmware->map_key);
+    }
+    return !EFI_ERROR(status) || fail(why, "the firmware refused ExitBootServices (status 0x%lx)", status);
+}
+
+void firmware_finish(const struct firmware *firmware, const char *after) {
+    if (!text_equal(after, "wait"))
+        firmware->system->RuntimeServices->ResetSystem(text_equal(after, "reboot") ? EfiResetCold : EfiResetShutdown,
+                                                       EFI_SUCCESS, 0, NULL);
+}

@@ -1,0 +1,31 @@
+/* What baretick asks of UEFI. All but firmware_finish need boot services. */
+#pragma once
+
+#include <efi.h>
+
+#include "kernel/measure/arena.h"
+#include "kernel/measure/text.h"
+
+struct firmware {
+    EFI_HANDLE image;
+    EFI_SYSTEM_TABLE *system;
+    uint8_t *map; /* Room for the memory map, taken early because nothing can be allocated at the end. */
+    UINTN map_capacity, map_bytes, map_key, descriptor_bytes;
+};
+
+/* Left armed, it resets the machine after five minutes. */
+void firmware_disarm_watchdog(const struct firmware *firmware);
+void firmware_name(const struct firmware *firmware, char *out, size_t capacity);
+/* 0 if there are no ACPI tables. */
+uint64_t firmware_rsdp(const struct firmware *firmware);
+/* A sink for the firmware's own console, which is usually the screen. */
+struct sink firmware_screen(struct firmware *firmware);
+void firmware_await_key(const struct firmware *firmware);
+
+/* Allocates the largest free stretch of RAM, wherever it lies. */
+bool firmware_reserve_arena(struct firmware *firmware, struct arena *arena, struct reason *why);
+/* ExitBootServices. Whether it succeeds or not, no boot service may be called afterwards. */
+bool firmware_leave(struct firmware *firmware, struct reason *why);
+
+/* Powers off or reboots, as `after` says. Returns for "wait". */
+void firmware_finish(const struct firmware *firmware, const char *after);

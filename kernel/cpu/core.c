@@ -1,0 +1,101 @@
+#include "kernel/cpu/core.h"
+
+#include "kernel/cpu/control.h"
+#include "kernel/cpu/hw.h"
+
+#define MSR_EFER 0xc0000080U
+#define EFER_NXE (1U << 11)
+#define XCR0_AVX 0x07U
+#define XCR0_AVX512 0xe7U
+enum { HIGHEST_PRIORITY = 15, VECTORS = 256 };
+
+bool core_prepare(struct core *core, struct arena *arena, void (*fatal)(const struct fault *fault)) {
+    core->traps = (struct traps){.apic = &core->apic, .fatal = fatal};
+    bool has_no_execute = hw_leaf(0x80000001).edx >> 20 & 1;
+    return paging_init(&core->paging, arena, read_cr4() & CR4_LA57 ? 5 : 4, has_no_execute);
+}
+
+/* Firmware leaves AVX off. Setting OSXSAVE on a CPU without XSAVE can hang, so CPUID comes first. */
+static void enable_vector_state(struct core *core) {
+    uint32_t features = hw_leaf(1).ecx;
+    uint32_t offered = hw_leaf(0xd).eax;
+    core->xcr0_changed = features >> 26 & 1 && features >> 28 & 1 && (offered & XCR0_AVX) == XCR0_AVX;
+    if (!core->xcr0_changed)
+        return;
+    write_cr4(read_cr4() | CR4_OSXSAVE);
+    core->saved_xcr0 = this_cpu.read_xcr0();
+    bool avx512 = hw_leaf(7).ebx >> 16 & 1 && (offered & XCR0_AVX512) == XCR0_AVX512;
+    write_xcr0(core->saved_xcr0 | (avx512 ? XCR0_AVX512 : XCR0_AVX));
+}
+
+void core_take(struct core *core) {
+    core->saved_interrupts = interrupts_enabled();
+    enable_interrupts(false);
+    core->saved_cr0 = read_cr0();
+    core->saved_cr3 = read_cr3();
+    core->saved_cr4 = read_cr4();
+    core->saved_cr8 = read_cr8();
+    tables_load(&core->tables, &core->traps);
+
+    apic_find(&core->apic);
+    if (core->apic.present && !core->apic.x2)
+        core->apic.present = paging_map_device(&core->paging, core->apic.base, PAGE_BYTES);
+    if (core->paging.no_execute)
+        msr_set_bits(MSR_EFER, EFER_NXE, &core->efer);
+    write_cr0((core->saved_cr0 | CR0_WP | CR0_NE) & ~(uint64_t)(CR0_EM | CR0_TS));
+    write_cr3((uintptr_t)core->paging.root);
+    /* Clearing PGE also drops the firmware's global translations. */
+    write_cr4((core->saved_cr4 | CR4_OSFXSR | CR4_OSXMMEXCPT) & ~(uint64_t)CR4_PGE);
+
+    apic_mask(&core->apic);
+    enable_vector_state(core);
+    cpu_identify(&this_cpu, &core->cpu);
+    core->lfence = msr_serialise_lfence(&core->cpu, &core->de_cfg);
+}
+
+void core_release(struct core *core) {
+    enable_interrupts(false);
+    msr_undo(&core->de_cfg);
+    if (core->xcr0_changed)
+        write_xcr0(core->saved_xcr0);
+    apic_restore(&core->apic);
+    write_cr8(core->saved_cr8);
+    write_cr3(core->saved_cr3);
+    write_cr4(core->saved_cr4);
+    write_cr0(core->saved_cr0);
+    msr_undo(&core->efer);
+    tables_restore(&core->tables);
+    enable_interrupts(core->saved_interrupts);
+}
+
+void core_drain_interrupts(void) {
+    write_cr8(0);
+    for (int i = 0; i < VECTORS; i++) {
+        enable_interrupts(true);
+        enable_interrupts(false);
+    }
+    write_cr8(HIGHEST_PRIORITY); /* A device's message that comes later is then never presented to the core. */
+}
+
+bool core_start_ticking(struct core *core, uint64_t period_ticks) {
+    if (!apic_start_timer(&core->apic, period_ticks))
+        return false;
+    write_cr8(APIC_TIMER_VECTOR / 16 - 1);
+    enable_interrupts(true);
+    return true;
+}
+
+bool core_protect(struct core *core, void *start, size_t size_bytes, enum access access) {
+    bool mapped = paging_map(&core->paging, (uintptr_t)start, size_bytes, access);
+    write_cr3(read_cr3());
+    return mapped;
+}
+
+bool core_execute(struct core *core, const struct program *program, struct fault *fault) {
+    core->traps.running = program;
+    harness_call(program->entry, program->slots);
+    bool finished = core->traps.running != NULL;
+    core->traps.running = NULL;
+    *fault = core->traps.fault;
+    return finished;
+}

@@ -1,0 +1,33 @@
+/* Ownership of the calling core. Between core_take and core_release it runs on our descriptor tables and page tables,
+ * with interrupts off and its own sources masked; firmware must not be called. All state is in `struct core`. */
+#pragma once
+
+#include "kernel/cpu/msr.h"
+#include "kernel/cpu/paging.h"
+#include "kernel/cpu/tables.h"
+
+struct core {
+    struct paging paging;
+    struct tables tables;
+    struct traps traps;
+    struct apic apic;
+    struct cpu cpu;
+    const char *lfence;
+
+    bool saved_interrupts, xcr0_changed;
+    uint64_t saved_cr0, saved_cr3, saved_cr4, saved_cr8, saved_xcr0;
+    struct msr_change efer, de_cfg;
+};
+
+/* Makes empty page tables. Before core_take, map the image, the stack and the arena in them. */
+bool core_prepare(struct core *core, struct arena *arena, void (*fatal)(const struct fault *fault));
+void core_take(struct core *core);
+void core_release(struct core *core);
+
+/* Takes and dismisses interrupts that were already pending. Call it once every source is masked. */
+void core_drain_interrupts(void);
+/* Gives up exclusivity on purpose. False if there is no timer to do it with. */
+bool core_start_ticking(struct core *core, uint64_t period_ticks);
+
+bool core_protect(struct core *core, void *start, size_t size_bytes, enum access access);
+bool core_execute(struct core *core, const struct program *program, struct fault *fault);

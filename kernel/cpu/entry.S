@@ -1,0 +1,92 @@
+/* What has to be exact at ring 0: the entries from the IDT, MSR accesses that may fault, and changes of stack. */
+#include "kernel/measure/code.h"
+
+.macro ENTRY name
+    .globl \name
+    .hidden \name
+\name:
+.endm
+
+.text
+
+/* One stub for each vector, 16 bytes apart. */
+.balign 16
+ENTRY trap_stubs
+.set vector, 0
+.rept 256
+    .balign 16
+    push vector
+    jmp trap_common
+    .set vector, vector + 1
+.endr
+
+/* Every gate switches to a stack whose top is aligned, so the alignment now tells whether the CPU pushed an error
+ * code. The vector cannot tell: INT 13 pushes none. */
+trap_common:
+    test spl, 8
+    jnz 1f
+    push qword ptr [rsp]
+1:  .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    push \register
+    .endr
+    lea rdi, [rsp + 9 * 8]          /* struct trap_frame */
+    mov rsi, [rdi + 7 * 8]          /* The word above the stack: struct traps */
+    mov rdx, cr2
+    sub rsp, 512
+    fxsave64 [rsp]
+    cld
+    call trap_handle
+    fxrstor64 [rsp]
+    add rsp, 512
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+    pop \register
+    .endr
+    add rsp, 16
+    iretq
+
+/* The count is the word above the NMI's own stack. */
+ENTRY trap_nmi
+    inc qword ptr [rsp + 5 * 8]
+    iretq
+
+ENTRY hw_read_msr
+    mov ecx, edi
+ENTRY hw_rdmsr_site
+    rdmsr
+    mov [rsi], eax
+    mov [rsi + 4], edx
+    mov eax, 1
+    ret
+
+ENTRY hw_write_msr
+    mov ecx, edi
+    mov eax, esi
+    mov rdx, rsi
+    shr rdx, 32
+ENTRY hw_wrmsr_site
+    wrmsr
+    mov eax, 1
+    ret
+
+ENTRY hw_msr_refused
+    xor eax, eax
+    ret
+
+/* void load_segments(uint64_t code_selector, uint64_t data_selector) */
+ENTRY load_segments
+    mov ds, esi
+    mov es, esi
+    mov ss, esi
+    pop rax
+    push rdi
+    push rax
+    retfq
+
+/* void call_on_stack(void *argument, void (*function)(void *), void *stack_top) */
+ENTRY call_on_stack
+    push rbp
+    mov rbp, rsp
+    mov rsp, rdx
+    call rsi
+    leave
+    ret

@@ -1,0 +1,19 @@
+/* Identity page tables that hold only what is asked for, so that a stray address faults instead of reaching firmware
+ * or a device. Builds tables; whoever has them loaded flushes the TLB. */
+#pragma once
+
+#include "kernel/measure/platform.h"
+
+struct paging {
+    uint64_t *root;
+    struct arena pool;
+    unsigned levels;
+    uint64_t no_execute; /* The NX bit, or 0 on a CPU without it. */
+};
+
+/* Takes from `arena` enough tables to map all of it, and a few more. */
+bool paging_init(struct paging *paging, struct arena *arena, unsigned levels, bool has_no_execute);
+/* Both widen the range to whole pages, and return false if they run out of tables. Memory gets 2 MiB pages where they
+ * fit; such a page is split when part of it changes. */
+bool paging_map(struct paging *paging, uint64_t start, uint64_t size_bytes, enum access access);
+bool paging_map_device(struct paging *paging, uint64_t start, uint64_t size_bytes);

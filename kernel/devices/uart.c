@@ -1,0 +1,82 @@
+#include "kernel/devices/uart.h"
+
+#include "kernel/cpu/hw.h"
+
+enum { DATA, INTERRUPT_ENABLE, FIFO_CONTROL, LINE_CONTROL, MODEM_CONTROL, LINE_STATUS };
+enum { DIVISOR_LATCH = 0x80, EIGHT_N_ONE = 3, FIFO_ON = 1, DTR_AND_RTS = 3, CAN_TAKE = 0x20, ALL_SENT = 0x40 };
+/* A poll takes about a microsecond, so this is some seconds: a BMC can stall for that long and still recover. */
+enum { FASTEST_BAUD = 115200, POLL_LIMIT = 4000000 };
+
+static uint32_t get(const struct uart *uart, unsigned index) {
+    return hw_read(uart->base + (uint64_t)index * uart->width_bytes, uart->width_bytes) & 0xff;
+}
+
+static void put(const struct uart *uart, unsigned index, uint32_t value) {
+    hw_write(uart->base + (uint64_t)index * uart->width_bytes, uart->width_bytes, value);
+}
+
+/* An empty port reads 0xFF, which would pass for "ready". A real one remembers what it is told. */
+static bool answers(const struct uart *uart) {
+    if (!uart->base)
+        return false;
+    uint32_t saved = get(uart, INTERRUPT_ENABLE);
+    put(uart, INTERRUPT_ENABLE, 0);
+    bool clears = (get(uart, INTERRUPT_ENABLE) & 0xf) == 0;
+    put(uart, INTERRUPT_ENABLE, 0xf);
+    bool sets = (get(uart, INTERRUPT_ENABLE) & 0xf) == 0xf;
+    put(uart, INTERRUPT_ENABLE, saved);
+    return clears && sets;
+}
+
+bool uart_find(struct uart *uart, const struct acpi *acpi, uint64_t port) {
+    const struct uart candidates[] = {
+        {port, 1}, {acpi->console, acpi->console_width_bytes}, {0x3f8, 1}, {0x2f8, 1}, {0x3e8, 1}, {0x2e8, 1},
+    };
+    for (size_t i = 0; i < (port ? 1 : COUNT_OF(candidates)); i++) {
+        *uart = candidates[i];
+        if (answers(uart))
+            return true;
+    }
+    uart->base = 0;
+    return false;
+}
+
+static bool wait_for(struct uart *uart, uint32_t status) {
+    for (int polls = 0; uart->base && polls < POLL_LIMIT; polls++)
+        if (get(uart, LINE_STATUS) & status)
+            return true;
+    uart->base = 0;
+    return false;
+}
+
+void uart_drain(struct uart *uart) {
+    wait_for(uart, ALL_SENT);
+}
+
+void uart_start(struct uart *uart, const struct acpi *acpi, uint32_t baud) {
+    if (!wait_for(uart, ALL_SENT))
+        return;
+    put(uart, INTERRUPT_ENABLE, 0);
+    /* A memory-mapped UART has a clock of its own, so we could not work out its divisor. */
+    if (uart->base < HW_PORT_LIMIT && (baud || uart->base != acpi->console)) {
+        put(uart, LINE_CONTROL, DIVISOR_LATCH);
+        put(uart, DATA, baud ? FASTEST_BAUD / baud : 1);
+        put(uart, INTERRUPT_ENABLE, 0);
+        put(uart, LINE_CONTROL, EIGHT_N_ONE);
+        put(uart, FIFO_CONTROL, FIFO_ON);
+    }
+    put(uart, MODEM_CONTROL, DTR_AND_RTS);
+}
+
+static void send(struct uart *uart, char byte) {
+    if (wait_for(uart, CAN_TAKE))
+        put(uart, DATA, (uint8_t)byte);
+}
+
+void uart_write(void *uart, const char *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '\n')
+            send(uart, '\r');
+        send(uart, bytes[i]);
+    }
+}
