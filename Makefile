@@ -1,0 +1,84 @@
+# `make` builds and installs nothing. run, test, lint, compare, bench and fuzz first install the packages they need.
+
+ifeq ($(origin CC),default)
+CC = gcc
+endif
+BUILD = build
+JOBS := $(shell nproc)
+PARALLEL = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+
+EFI_INCLUDE = /usr/include/efi
+EFI_LIB = $(patsubst %/,%,$(dir $(firstword $(wildcard $(addsuffix /crt0-efi-x86_64.o, \
+	/usr/lib /usr/lib64 /usr/lib64/gnuefi /usr/lib/gnuefi/x64)) /usr/lib/.)))
+
+# Callbacks ignore their context, and designated initialisers leave fields zero, both by design.
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
+COMMON = -std=c11 -O2 -g -I. -isystem /usr/include/stb -fno-math-errno
+# The core sees neither libc's headers nor the firmware's, so a slip in the layering fails the build. Its objects go
+# into both the image and the command: the two run the same machine code.
+FREESTANDING = $(COMMON) -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) -fpie \
+	-fvisibility=hidden -mno-red-zone -fno-stack-protector -fcf-protection=none -fno-asynchronous-unwind-tables
+EFI = -isystem $(EFI_INCLUDE) -isystem $(EFI_INCLUDE)/x86_64 -DGNU_EFI_USE_MS_ABI
+HOSTED = $(COMMON) -D_GNU_SOURCE
+
+sources = $(sort $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S)))
+objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
+CORE = $(call sources,kernel/measure benches)
+IMAGE = $(call sources,boot kernel kernel/cpu kernel/devices)
+TOOL = $(call sources,tools tools/*)
+
+.PHONY: all run kernel compare clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/baretick.efi $(BUILD)/baretick.img $(BUILD)/baretick
+
+$(BUILD)/obj/boot/%: FLAGS = $(FREESTANDING) $(EFI)
+$(BUILD)/obj/kernel/% $(BUILD)/obj/benches/%: FLAGS = $(FREESTANDING)
+$(BUILD)/obj/tools/%: FLAGS = $(HOSTED) -DEFI_APPLICATION='"$(BUILD)/baretick.efi"'
+$(BUILD)/obj/tools/embedded.S.o: $(BUILD)/baretick.efi
+$(BUILD)/obj/tools/results/page_style.S.o: tools/results/page.css
+
+$(BUILD)/obj/%.o: % Makefile
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/baretick.elf: $(call objects,obj,$(IMAGE) $(CORE)) linker.ld
+	@echo "LD $@"
+	@ld -pie --no-dynamic-linker -z text -z noexecstack -T linker.ld -o $@ \
+		$(EFI_LIB)/crt0-efi-x86_64.o $(filter %.o,$^) -L$(EFI_LIB) -lgnuefi
+
+$(BUILD)/baretick.efi: $(BUILD)/baretick.elf scripts/check-image.sh
+	objcopy --strip-all -j .text -j .rodata -j .reloc -j .rela -j .dynamic -j .data -O efi-app-x86_64 $< $@
+	scripts/check-image.sh $< $@
+
+$(BUILD)/baretick: $(call objects,obj,$(TOOL) $(CORE))
+	@echo "LD $@"
+	@$(CC) -static $(LDFLAGS) -o $@ $^ -ljansson -lm
+
+$(BUILD)/baretick.img: $(BUILD)/baretick
+	$< image $@
+
+run:
+	@scripts/packages.sh build run
+	@$(PARALLEL) all
+	$(BUILD)/baretick run --on qemu $(ARGS)
+
+kernel:
+	@scripts/fetch-kernel.sh $(BUILD)/vmlinuz
+
+# One plan on one virtual machine, with no OS and then under Linux. Exact guest time leaves only the OS to differ.
+COMPARE_PLAN = timer.lfence lea.r32.latency noise.gaps --samples 20000 --duration 0.2 --icount 3
+compare:
+	@scripts/packages.sh build run
+	@$(PARALLEL) all kernel
+	$(BUILD)/baretick run $(COMPARE_PLAN) --on qemu -o $(BUILD)/bare.jsonl
+	$(BUILD)/baretick run $(COMPARE_PLAN) --on qemu-linux -o $(BUILD)/linux.jsonl
+	$(BUILD)/baretick compare $(BUILD)/bare.jsonl $(BUILD)/linux.jsonl --html $(BUILD)/compare.html
+	@echo "The page is $(BUILD)/compare.html"
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/checks.mk
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,66 @@
+#!/bin/sh
+# Makes sure that the packages for a job are there. Usage: packages.sh build|run|test|lint|bench|fuzz...
+# On Debian and Ubuntu it installs the missing ones, saying so first. Elsewhere it names them.
+set -eu
+
+# Each line: the jobs that need it, the Debian package, and a command or a header that shows it is there.
+needs() {
+    cat <<'TABLE'
+build gcc gcc
+build libc6-dev stdio.h
+build binutils objcopy
+build gnu-efi efi/efi.h
+build libstb-dev stb/stb_sprintf.h
+build libjansson-dev jansson.h
+build mtools mformat
+run qemu-system-x86 qemu-system-x86_64
+run ovmf OVMF
+test xorriso xorriso
+test libcmocka-dev cmocka.h
+test bats bats
+test jq jq
+test socat socat
+test procps pgrep
+test chromium chromium
+lint libcmocka-dev cmocka.h
+lint libbenchmark-dev benchmark/benchmark.h
+lint g++ g++
+lint clang-format clang-format
+lint clang-tidy clang-tidy
+lint shellcheck shellcheck
+bench g++ g++
+bench libbenchmark-dev benchmark/benchmark.h
+bench rt-tests oslat
+bench jq jq
+bench time /usr/bin/time
+fuzz clang clang
+fuzz libclang-rt-dev libFuzzer
+TABLE
+}
+
+present() {
+    case $1 in
+    *.h) [ -e "/usr/include/$1" ] ;;
+    OVMF) [ -d /usr/share/OVMF ] || [ -d /usr/share/edk2 ] || [ -d /usr/share/edk2-ovmf ] ;;
+    libFuzzer) find "$(clang --print-resource-dir 2>/dev/null || echo /nonexistent)/" -name '*fuzzer*.a' 2>/dev/null | grep -q . ;;
+    *) PATH=$PATH:/usr/sbin command -v "$1" >/dev/null ;;
+    esac
+}
+
+missing=$(needs | while read -r job package sign; do
+    case " $* " in
+    *" $job "*) present "$sign" || echo "$package" ;;
+    esac
+done | sort -u | tr '\n' ' ')
+[ -n "$missing" ] || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    echo "Please install your system's counterparts of these Debian packages: $missing" >&2
+    exit 1
+fi
+sudo=
+[ "$(id -u)" -eq 0 ] || sudo=sudo
+echo "Installing missing packages${sudo:+ with sudo}: $missing"
+$sudo apt-get update -qq
+# shellcheck disable=SC2086 # The list is meant to be split.
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

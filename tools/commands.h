@@ -1,0 +1,28 @@
+/* The commands of `baretick`. */
+#pragma once
+
+#include "kernel/measure/plan.h"
+#include "tools/tool.h"
+
+struct invocation {
+    struct plan *plan;
+    const char **operands;
+    size_t operand_count;
+    const char *const *after_dashes; /* What followed `--`; ends with NULL. */
+};
+
+struct command {
+    const char *name, *usage, *summary;
+    unsigned users; /* Whose settings it takes. */
+    size_t least_operands, most_operands;
+    enum exit_status (*run)(const struct invocation *invocation);
+};
+
+enum exit_status command_run(const struct invocation *invocation);
+enum exit_status command_list(const struct invocation *invocation);
+enum exit_status command_image(const struct invocation *invocation);
+enum exit_status command_show(const struct invocation *invocation);
+enum exit_status command_compare(const struct invocation *invocation);
+
+/* Dies if a file that the plan would write is one of the `inputs`, or is written twice. An input may be NULL. */
+void refuse_overwriting(const struct plan *plan, const char *const *inputs, size_t count);

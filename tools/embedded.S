@@ -1,0 +1,8 @@
+/* The EFI application travels inside the command, so that one file is all that a user needs. */
+#include "kernel/measure/code.h"
+
+.section .rodata
+.globl efi_application, efi_application_end
+efi_application:
+    .incbin EFI_APPLICATION
+efi_application_end:

@@ -1,0 +1,91 @@
+#include "tools/help.h"
+
+enum { HELP_INDENT = 6 };
+
+void help_overview(const struct command *commands, size_t count, FILE *out) {
+    struct sink sink = file_sink(out);
+    sink_print(&sink, "baretick times x86-64 code to the cycle, with no OS or under one.\n\nUsage:\n");
+    for (const struct command *command = commands; command < commands + count; command++) {
+        sink_line(&sink, "  baretick %s %s", command->name, command->usage);
+        sink_paragraph(&sink, "", HELP_INDENT, "%s", command->summary);
+    }
+    sink_print(&sink, "\nExamples:\n"
+                      "  baretick run --asm 'imul rax, rax'       cycles for your own code, here\n"
+                      "  baretick run 'lea.*' --timer all         one table across the timers\n"
+                      "  baretick run --on qemu -o bare.jsonl     boot the image and keep its records\n"
+                      "  baretick image stick.img noise.gaps      a USB image with that plan\n"
+                      "  baretick compare bare.log linux.jsonl --html page.html\n"
+                      "\n'baretick COMMAND --help' lists a command's settings; --version names the release.\n"
+                      "Exit status: 0 done; 1 a benchmark failed, a run was cut short or a gate was\n"
+                      "exceeded; 2 bad usage or input.\n");
+}
+
+static const char *scope(const struct setting *setting) {
+    switch (setting->users) {
+    case USED_BY_IMAGE:
+        return "the image";
+    case USED_BY_LINUX:
+        return "Linux";
+    case USED_BY_RUNNER:
+        return "qemu and qemu-linux";
+    case USED_BY_QEMU_LINUX:
+        return "qemu-linux";
+    default:
+        return NULL;
+    }
+}
+
+void help_command(const struct command *command) {
+    struct sink sink = file_sink(stdout);
+    sink_line(&sink, "Usage: baretick %s %s", command->name, command->usage);
+    sink_paragraph(&sink, "", 0, "%s", command->summary);
+    for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
+        char more[160] = "";
+        if (!(setting->users & command->users))
+            continue;
+        if (setting->fallback && setting->kind != KIND_FLAG)
+            text_append(more, sizeof more, " Default: %s.", setting->fallback);
+        if (scope(setting))
+            text_append(more, sizeof more, " For %s only.", scope(setting));
+        sink_print(&sink, "\n  --%s%s%s\n", setting->name, setting->argument[0] ? " " : "", setting->argument);
+        sink_paragraph(&sink, "", HELP_INDENT, "%s%s", setting->help, more);
+    }
+}
+
+static void print_cell(const char *quote, const char *text) {
+    printf(" %s", text[0] ? quote : "");
+    for (const char *c = text; *c; c++)
+        printf(*c == '|' ? "\\%c" : "%c", *c);
+    printf("%s |", text[0] ? quote : "");
+}
+
+static void print_table(const char *title, const char *introduction, bool of_plan) {
+    printf("\n## %s\n\n%s\n\n| Setting | Value | Default | Meaning |\n|---|---|---|---|\n", title, introduction);
+    for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
+        if (((setting->users & USED_BY_PLAN) != 0) != of_plan)
+            continue;
+        char meaning[400];
+        text_format(meaning, sizeof meaning, "%s", setting->help);
+        if (setting->most > 0)
+            text_append(meaning, sizeof meaning, " From %.10g to %.10g.", setting->least, setting->most);
+        if (scope(setting))
+            text_append(meaning, sizeof meaning, " For %s only.", scope(setting));
+        printf("|");
+        print_cell("`", setting->name);
+        print_cell("`", setting->kind == KIND_FLAG ? "yes|no" : setting->argument);
+        print_cell("`", setting->fallback ? setting->fallback : "");
+        print_cell("", meaning);
+        printf("\n");
+    }
+}
+
+void help_reference(void) {
+    printf(
+        "# Settings\n\n`baretick --help-markdown` writes this page from the table in `kernel/measure/settings.c`.\n");
+    print_table(
+        "The plan",
+        "Write these as `--name value` on the command line, and as `name = value` in `baretick.cfg`. A `yes|no`\n"
+        "setting is a bare flag on the command line. A target names those that it has no use for as unused.",
+        true);
+    print_table("The command line only", "`baretick COMMAND --help` says which of these a command takes.", false);
+}

@@ -1,0 +1,7 @@
+/* Linux's clocks as counters of nanoseconds, each both through the C library (the vDSO, where the kernel serves that
+ * clock from there) and as a real system call. */
+#pragma once
+
+#include "kernel/measure/counter.h"
+
+const struct counter *os_clocks(size_t *count);

@@ -1,0 +1,85 @@
+#include "tools/live.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "kernel/measure/wire.h"
+
+static _Noreturn void cannot_write(const struct live *live, enum exit_status status) {
+    die(status, "cannot write %s: %s", plan_text(live->plan, SETTING_OUTPUT), strerror(errno));
+}
+
+void live_begin(struct live *live, const struct plan *plan) {
+    *live = (struct live){.plan = plan, .on_terminal = isatty(STDERR_FILENO) && isatty(STDOUT_FILENO)};
+    renderer_init(&live->renderer, file_sink(stdout), false);
+    const char *path = plan_text(plan, SETTING_OUTPUT);
+    if (!path)
+        return;
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0) {
+        close(fd);
+        unlink(path);
+        return;
+    }
+    live->output = errno == EEXIST ? fopen(path, "abe") : NULL;
+    if (!live->output)
+        cannot_write(live, EXIT_BAD_INPUT);
+}
+
+/* Line by line, so that a run which dies keeps all that it finished. */
+static void save(struct live *live, const struct value *record) {
+    const char *path = plan_text(live->plan, SETTING_OUTPUT);
+    if (!path)
+        return;
+    if (!live->saving)
+        live->output = live->output ? freopen(path, "wbe", live->output) : fopen(path, "wbe");
+    if (!live->output)
+        cannot_write(live, EXIT_FELL_SHORT);
+    live->saving = true;
+    struct sink sink = file_sink(live->output);
+    wire_write_plain(&sink, record);
+    if (fflush(live->output) != 0)
+        cannot_write(live, EXIT_FELL_SHORT);
+}
+
+void live_pulse(void *ctx) {
+    const struct live *live = ctx;
+    long seconds = (long)(time(NULL) - live->progress_since);
+    if (live->on_terminal && live->progress[0])
+        (void)fprintf(stderr, seconds > 1 ? "\r%s, %ld s\033[K" : "\r%s\033[K", live->progress, seconds);
+}
+
+void live_progress(struct live *live, const char *text) {
+    if (live->on_terminal && live->progress[0])
+        (void)fputs("\r\033[K", stderr);
+    text_format(live->progress, sizeof live->progress, "%s", text ? text : "");
+    live->progress_since = time(NULL);
+    live_pulse(live);
+}
+
+void live_record(void *ctx, const struct value *record) {
+    struct live *live = ctx;
+    if (record_is(record, "start")) {
+        char text[sizeof live->progress];
+        text_format(text, sizeof text, "[%.0f/%.0f] %s, %s", value_number(record, "number"), value_number(record, "of"),
+                    value_text(record, "name", "?"), value_text(record, "timer", "?"));
+        live_progress(live, text);
+        return;
+    }
+    live_progress(live, NULL);
+    save(live, record);
+    render_record(&live->renderer, record);
+    (void)fflush(stdout);
+    live->ended |= record_is(record, "end");
+    if (record_is(record, "result"))
+        live->fell_short |= value_text_is(record, "status", "failed") ||
+                            (plan_flag(live->plan, SETTING_STRICT) && value_text_is(record, "status", "noisy"));
+}
+
+enum exit_status live_finish(struct live *live) {
+    live_progress(live, NULL);
+    if (live->output && fclose(live->output) != 0)
+        cannot_write(live, EXIT_FELL_SHORT);
+    return live->ended && !live->fell_short ? EXIT_DONE : EXIT_FELL_SHORT;
+}

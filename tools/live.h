@@ -1,0 +1,27 @@
+/* Follows a run as its records arrive, from any target: prints them, saves them, shows progress on a terminal, and
+ * works out the exit status. */
+#pragma once
+
+#include <time.h>
+
+#include "kernel/measure/plan.h"
+#include "kernel/measure/render.h"
+#include "tools/tool.h"
+
+struct live {
+    const struct plan *plan;
+    struct renderer renderer;
+    FILE *output;
+    bool saving, on_terminal;
+    char progress[TEXT_COLUMNS - 12];
+    time_t progress_since;
+    bool ended, fell_short;
+};
+
+/* Dies if the output file could not be written, but leaves an older one as it is until the first record comes. */
+void live_begin(struct live *live, const struct plan *plan);
+void live_record(void *live, const struct value *record);
+/* Shows what is going on now, or with NULL, clears that. */
+void live_progress(struct live *live, const char *text);
+void live_pulse(void *live);
+enum exit_status live_finish(struct live *live);

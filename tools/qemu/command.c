@@ -1,0 +1,60 @@
+#include "tools/qemu/command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "tools/disk.h"
+#include "tools/qemu/guest.h"
+#include "tools/qemu/locate.h"
+
+#define FIRMWARE_LIMIT_BYTES (16 * MIB)
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+static void add_all(struct words *words, const char *const *more) {
+    for (;; more++) {
+        words->items = grow(words->items, words->count, sizeof *words->items);
+        words->items[words->count] = *more;
+        if (!*more)
+            return;
+        words->count++;
+    }
+}
+
+#define ADD(words, ...) add_all(words, (const char *[]){__VA_ARGS__, NULL})
+
+/* From a copy in memory: the firmware writes to its variables, and a path with a comma would need escaping. */
+static void add_flash(struct words *words, const char *path, bool read_only) {
+    size_t length;
+    char *bytes = read_file(path, FIRMWARE_LIMIT_BYTES, &length);
+    if (!bytes || length > FIRMWARE_LIMIT_BYTES)
+        die(EXIT_BAD_INPUT, "cannot use %s as firmware: %s", path, bytes ? "larger than 16 MiB" : strerror(errno));
+    ADD(words, "-drive",
+        allocate_text("if=pflash,format=raw,readonly=%s,file=%s", read_only ? "on" : "off",
+                      memory_file(bytes, length).path));
+    free(bytes);
+}
+
+const char **qemu_command(const struct plan *plan, bool kvm, const char *const *extra) {
+    struct words words = {0};
+    struct ovmf ovmf = locate_ovmf(plan);
+    ADD(&words, plan_text(plan, SETTING_QEMU), "-accel", kvm ? "kvm" : "tcg", "-machine", "q35", "-cpu", "max", "-m",
+        "256", "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot", "-serial", "stdio", "-device",
+        "qemu-xhci");
+    add_flash(&words, ovmf.code, ovmf.variables != NULL);
+    if (ovmf.variables)
+        add_flash(&words, ovmf.variables, false);
+    if (plan_given(plan, SETTING_ICOUNT))
+        ADD(&words, "-icount", allocate_text("shift=%s,sleep=off", plan_text(plan, SETTING_ICOUNT)));
+    if (plan_is(plan, SETTING_ON, "qemu-linux"))
+        ADD(&words, "-kernel", locate_kernel(plan), "-initrd", allocate_text("%s", guest_make_initramfs(plan).path),
+            "-append", GUEST_KERNEL_ARGUMENTS);
+    else /* Index 1 leaves 0 for a -kernel that the user adds. */
+        ADD(&words, "-drive", allocate_text("if=none,id=stick,format=raw,file=%s", disk_make_usb(plan).path), "-device",
+            "usb-storage,drive=stick,bootindex=1");
+    add_all(&words, extra);
+    return words.items;
+}

@@ -1,0 +1,19 @@
+/* A comparison as text, as CSV and as a page. Whatever came from a file stays text in each. */
+#pragma once
+
+#include <stdio.h>
+
+#include "tools/results/comparison.h"
+
+void write_comparison_text(const struct comparison *comparison, const struct sink *sink);
+void write_csv(const struct comparison *comparison, FILE *out);
+void write_page(const struct comparison *comparison, FILE *out);
+
+#define SCALED_NOTE "The samples differ in length, so these are scaled: ticks per copy, overhead removed."
+
+static inline bool row_has_gaps(const struct comparison *comparison, const struct row *row) {
+    for (size_t side = 0; side < comparison->side_count; side++)
+        if (value_get(row->results[side], "gaps"))
+            return true;
+    return false;
+}

@@ -1,0 +1,7 @@
+/* One line of JSON to one record, by way of Jansson. */
+#pragma once
+
+#include "tools/results/reader.h"
+
+/* NULL unless it is an object with a `type`. */
+struct record *parse_record(const char *json, size_t length, struct reason *why);

@@ -1,0 +1,132 @@
+#include "tools/results/runs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "kernel/measure/maths.h"
+#include "kernel/measure/wire.h"
+#include "tools/tool.h"
+
+enum { COMPLAINTS_SHOWN = 50 };
+
+static void complain(void *ctx, size_t line, const char *what) {
+    struct runs *runs = ctx;
+    if (runs->refusal.text[0])
+        return;
+    if (runs->problems++ < COMPLAINTS_SHOWN)
+        sink_line(&runs->complaints, "baretick: %s: line %zu: %s", runs->name, line, what);
+    else if (runs->problems == COMPLAINTS_SHOWN + 1)
+        sink_line(&runs->complaints, "baretick: %s: further damage is not listed", runs->name);
+}
+
+/* A line that was lost whole leaves no damage to see, except that the counts no longer add up. */
+static void check_last_run(struct runs *runs) {
+    const struct recorded_run *run = runs->count ? &runs->runs[runs->count - 1] : NULL;
+    if (!run)
+        return;
+    size_t line = run->records[run->count - 1]->line, found = 0;
+    double stated = 0;
+    for (size_t i = 0; i < run->count; i++)
+        found += record_is(run->records[i]->value, "result");
+    for (size_t i = 0; i < STATUS_COUNT; i++)
+        stated += larger(value_number(run->end, status_name(i)), 0);
+    char what[120];
+    text_format(what, sizeof what, "the run ended with %.0f results, but only %zu could be read", stated, found);
+    if (!run->end)
+        complain(runs, line, "the run is cut short after this line: it has no end record");
+    else if (stated > (double)found)
+        complain(runs, line, what);
+}
+
+static bool is_acceptable(struct runs *runs, const struct record *record) {
+    const struct value *value = record->value;
+    double format = value_number(value, "format");
+    if (record_is(value, "run") && format > RECORD_FORMAT && !runs->refusal.text[0])
+        fail(&runs->refusal,
+             "line %zu: format %.15g is newer than this baretick, which reads up to format %d; upgrade to read it",
+             record->line, format, RECORD_FORMAT);
+    if (record_is(value, "result") && !(value_text(value, "name", NULL) && value_text(value, "status", NULL))) {
+        complain(runs, record->line, "a record is damaged: a result needs a name and a status");
+        return false;
+    }
+    return !runs->refusal.text[0] && !record_is(value, "start"); /* That only marks progress. */
+}
+
+static void take(void *ctx, struct record *record) {
+    struct runs *runs = ctx;
+    if (!is_acceptable(runs, record)) {
+        free(record);
+        return;
+    }
+    const char *type = value_text(record->value, "type", "");
+    bool is_head = text_equal(type, "run"), is_known = list_holds("clock result end error", span_of(type));
+    if (is_head || runs->count == 0 || (is_known && runs->runs[runs->count - 1].end)) {
+        check_last_run(runs);
+        runs->runs = grow(runs->runs, runs->count, sizeof *runs->runs);
+        runs->runs[runs->count++] = (struct recorded_run){.head = is_head ? record->value : NULL};
+        if (!is_head && !text_equal(type, "error"))
+            complain(runs, record->line, "the run record before this line is missing, so the machine is unknown");
+    }
+    struct recorded_run *run = &runs->runs[runs->count - 1];
+    run->records = grow(run->records, run->count, sizeof(struct record *));
+    run->records[run->count++] = record;
+    if (text_equal(type, "end"))
+        run->end = record->value;
+}
+
+void runs_begin(struct runs *runs, const char *name, struct sink complaints) {
+    *runs = (struct runs){name, complaints, .reader = {.on_record = take, .on_damage = complain, .ctx = runs}};
+}
+
+void runs_feed(struct runs *runs, const char *bytes, size_t length) {
+    reader_feed(&runs->reader, bytes, length);
+}
+
+bool runs_finish(struct runs *runs) {
+    reader_finish(&runs->reader);
+    check_last_run(runs);
+    if (runs->count == 0 && !runs->refusal.text[0])
+        fail(&runs->refusal, "holds no baretick records; expected a result file with one JSON record to a line, or a "
+                             "serial log with lines marked " WIRE_MARK);
+    return !runs->refusal.text[0];
+}
+
+void runs_free(struct runs *runs) {
+    for (struct recorded_run *run = runs->runs; runs->count > 0; run++, runs->count--) {
+        for (size_t i = 0; i < run->count; i++)
+            free(run->records[i]);
+        free(run->records);
+    }
+    free(runs->runs);
+}
+
+void runs_load(struct runs *runs, const char *path) {
+    FILE *file = text_equal(path, "-") ? stdin : fopen(path, "rbe");
+    struct stat status;
+    if (!file || fstat(fileno(file), &status) != 0)
+        die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    runs_begin(runs, path, file_sink(stderr));
+    char chunk[64 * KIB];
+    size_t total = 0, length;
+    do {
+        if ((size_t)status.st_size > RESULT_FILE_LIMIT_BYTES || total > RESULT_FILE_LIMIT_BYTES)
+            die(EXIT_BAD_INPUT, "%s is larger than the limit of %zu MiB", path, RESULT_FILE_LIMIT_BYTES / MIB);
+        length = fread(chunk, 1, sizeof chunk, file);
+        total += length;
+        runs_feed(runs, chunk, length);
+    } while (length > 0);
+    if (ferror(file))
+        die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (file != stdin)
+        (void)fclose(file);
+    if (!runs_finish(runs))
+        die(EXIT_BAD_INPUT, "%s: %s", path, runs->refusal.text);
+}
+
+double run_tsc_hz(const struct recorded_run *run) {
+    for (size_t i = 0; i < run->count; i++)
+        if (record_is(run->records[i]->value, "clock") && value_flag(run->records[i]->value, "chosen"))
+            return value_number(run->records[i]->value, "tsc_hz");
+    return UNKNOWN;
+}

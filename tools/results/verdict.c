@@ -1,0 +1,186 @@
+#include "tools/results/verdict.h"
+
+#include "kernel/measure/maths.h"
+
+/* Ticks have no interval, and move with the core's clock, so a smaller difference than this is not called one. */
+#define TICKS_TOLERANCE 0.01
+/* Two calibrations of one TSC agree far better than this. */
+#define RATE_TOLERANCE 0.002
+
+#define SAY(verdict, ...) text_append((verdict)->words, sizeof(verdict)->words, __VA_ARGS__)
+
+const char *const column_titles[COLUMN_COUNT] = {"min",        "median", "p99",    "max", "disturbed",
+                                                 "ticks/copy", "cycles", "gaps/s", "lost"};
+
+bool column_applies(enum column column, bool gaps) {
+    return column <= COLUMN_MAX || gaps == (column >= COLUMN_GAP_RATE);
+}
+
+double scale_sample(const struct value *result, double ticks, bool scaled) {
+    double copies = value_number(result, "copies"), per_copy = value_number(result, "ticks");
+    if (!scaled)
+        return ticks;
+    return known(per_copy) ? per_copy + (ticks - value_number(result, "min")) / copies : ticks / copies;
+}
+
+double column_value(const struct value *result, enum column column, bool scaled) {
+    switch (column) {
+    case COLUMN_DISTURBED:
+        return 100 * value_number(result, "disturbed") / value_number(result, "samples");
+    case COLUMN_TICKS:
+        return value_number(result, "ticks");
+    case COLUMN_CYCLES:
+        return value_number(result, "cycles");
+    case COLUMN_GAP_RATE:
+        return result_metric(result, "rate");
+    case COLUMN_LOST:
+        return result_metric(result, "lost");
+    default:
+        return scale_sample(result, value_number(result, column_titles[column]), scaled);
+    }
+}
+
+struct figure column_figure(const struct value *result, enum column column, bool scaled) {
+    double value = column_value(result, column, scaled);
+    bool share = column == COLUMN_DISTURBED || column == COLUMN_LOST;
+    struct figure out = share                             ? figure(value, 3)
+                        : column <= COLUMN_MAX && !scaled ? figure(value, 0)
+                                                          : figure_fitted(value);
+    if (share && known(value))
+        text_append(out.text, sizeof out.text, "%%");
+    return out;
+}
+
+struct figure column_ratio(const struct value *first, const struct value *second, enum column column, bool scaled) {
+    return figure_fitted(column_value(second, column, scaled) / column_value(first, column, scaled));
+}
+
+bool rates_differ(struct scale first, struct scale second) {
+    return absolute(second.tsc_hz / first.tsc_hz - 1) > RATE_TOLERANCE;
+}
+
+bool code_differs(const struct value *first, const struct value *second) {
+    const char *a = value_text(first, "code", NULL), *b = value_text(second, "code", NULL);
+    return a && b && !text_equal(a, b);
+}
+
+/* A floor, and the range in which the truth may lie. */
+struct bounded {
+    double value, low, high;
+};
+
+static struct bounded around(double value, double margin) {
+    return (struct bounded){value, value - margin, value + margin};
+}
+
+static bool has_interval(const struct value *result) {
+    double cycles = value_number(result, "cycles");
+    return value_number(result, "cycles_low") <= cycles && cycles <= value_number(result, "cycles_high");
+}
+
+enum unit { IN_CYCLES, IN_TICKS_PER_COPY, IN_LEAST_TICKS };
+
+/* `worth` turns this run's ticks into the first run's. */
+static struct bounded floor_of(const struct value *result, enum unit unit, struct scale scale, double worth) {
+    double cycles = value_number(result, "cycles"), ticks = value_number(result, "ticks");
+    if (unit == IN_CYCLES)
+        return has_interval(result)
+                   ? (struct bounded){cycles, value_number(result, "cycles_low"), value_number(result, "cycles_high")}
+                   : around(cycles, 0);
+    if (unit == IN_TICKS_PER_COPY)
+        return around(ticks * worth, ticks * worth * TICKS_TOLERANCE / 2);
+    /* One reading is no finer than the TSC's step, which need not be a whole number. */
+    return around(value_number(result, "min") * worth, (scale.step_ticks + 1) * worth / 2);
+}
+
+static void judge_floor(const struct value *first, struct scale first_scale, const struct value *second,
+                        struct scale second_scale, double worth, struct verdict *out) {
+    enum unit unit = known(value_number(first, "cycles") + value_number(second, "cycles")) ? IN_CYCLES
+                     : known(value_number(first, "ticks") + value_number(second, "ticks")) ? IN_TICKS_PER_COPY
+                                                                                           : IN_LEAST_TICKS;
+    struct bounded a = floor_of(first, unit, first_scale, 1), b = floor_of(second, unit, second_scale, worth);
+    double lengths_apart = absolute(value_number(first, "copies") - value_number(second, "copies"));
+    if (!known(a.value + b.value) || (unit == IN_LEAST_TICKS && lengths_apart > 0)) {
+        SAY(out, "no floor to compare");
+        return;
+    }
+    out->floor_ratio = a.value == b.value ? 1 : a.value > 0 ? b.value / a.value : UNKNOWN;
+    out->floor = b.low > a.high ? CHANGE_UP : b.high < a.low ? CHANGE_DOWN : CHANGE_NONE;
+    const char *measure = unit == IN_CYCLES ? "cycles" : worth != 1 ? "time" : "ticks";
+    const char *margin = unit == IN_LEAST_TICKS                                             ? "one TSC step"
+                         : unit == IN_CYCLES && has_interval(first) && has_interval(second) ? "the intervals"
+                         : unit == IN_CYCLES ? "what their missing intervals allow"
+                                             : "1%";
+    SAY(out, "%s",
+        out->floor == CHANGE_NONE ? "the same floor"
+        : out->floor == CHANGE_UP ? "the floor moved up"
+                                  : "the floor moved down");
+    if (out->floor_ratio == 1)
+        SAY(out, " (equal in %s)", measure);
+    else if (known(out->floor_ratio))
+        SAY(out, " (%+.2f%% in %s, %s %s)", 100 * (out->floor_ratio - 1), measure,
+            out->floor == CHANGE_NONE ? "within" : "beyond", margin);
+}
+
+/* Tails vary widely from run to run, so only a doubling that is also well above `least` counts. */
+static enum change tail_change(double first, double second, double least) {
+    if (!known(first + second))
+        return CHANGE_UNKNOWN;
+    return second > 2 * first + least ? CHANGE_UP : first > 2 * second + least ? CHANGE_DOWN : CHANGE_NONE;
+}
+
+/* An interruption adds the same to a sample of any length, so tails are compared in ticks above the floor. */
+static void judge_tail(const struct value *first, const struct value *second, double step_ticks, double worth,
+                       struct verdict *out) {
+    static const char *const marks[] = {"p99", "max"};
+    double least = larger(4 * step_ticks, larger(value_number(first, "min"), value_number(second, "min")) / 10);
+    for (size_t i = 0; i < COUNT_OF(marks) && out->tail != CHANGE_UP && out->tail != CHANGE_DOWN; i++) {
+        double a = value_number(first, marks[i]) - value_number(first, "min");
+        double b = value_number(second, marks[i]) - value_number(second, "min");
+        out->tail = tail_change(a, b * worth, least);
+        if (out->tail == CHANGE_UP || out->tail == CHANGE_DOWN)
+            SAY(out, "; %s %s tail (%s %.0f ticks above the minimum, against %.0f)",
+                out->floor == CHANGE_NONE ? "only a" : "a", out->tail == CHANGE_UP ? "longer" : "shorter", marks[i], b,
+                a);
+    }
+    if (out->tail == CHANGE_NONE)
+        SAY(out, "; a similar tail");
+}
+
+static void judge_gaps(const struct value *first, const struct value *second, struct verdict *out) {
+    out->tail = tail_change(result_metric(first, "lost"), result_metric(second, "lost"), 0);
+    SAY(out, "%s: %s gaps against %s",
+        out->tail == CHANGE_UP     ? "more time is lost"
+        : out->tail == CHANGE_DOWN ? "less time is lost"
+        : out->tail == CHANGE_NONE ? "a similar share of time is lost"
+                                   : "the time lost is not stated",
+        figure(value_number(second, "gaps"), 0).text, figure(value_number(first, "gaps"), 0).text);
+    if (known(result_metric(second, "period_hz")))
+        SAY(out, ", recurring at %.0f Hz", result_metric(second, "period_hz"));
+}
+
+static bool was_measured(const struct value *result) {
+    return value_text_is(result, "status", "ok") || value_text_is(result, "status", "noisy");
+}
+
+void judge_pair(const struct value *first, struct scale first_scale, const struct value *second,
+                struct scale second_scale, struct verdict *out) {
+    *out = (struct verdict){.floor_ratio = UNKNOWN};
+    double worth = rates_differ(first_scale, second_scale) ? first_scale.tsc_hz / second_scale.tsc_hz : 1;
+    if (!was_measured(first) || !was_measured(second)) {
+        out->broke = was_measured(first) && value_text_is(second, "status", "failed");
+        SAY(out, "not compared: %.40s against %.40s", value_text(second, "status", "?"),
+            value_text(first, "status", "?"));
+        return;
+    }
+    if (value_get(first, "gaps") || value_get(second, "gaps")) {
+        judge_gaps(first, second, out);
+    } else {
+        judge_floor(first, first_scale, second, second_scale, worth, out);
+        judge_tail(first, second, larger(first_scale.step_ticks, second_scale.step_ticks), worth, out);
+    }
+    if (value_text_is(first, "status", "noisy") || value_text_is(second, "status", "noisy"))
+        SAY(out, "; take care, a result is noisy");
+    if (code_differs(first, second))
+        SAY(out, "; the code hash differs");
+}

@@ -1,0 +1,46 @@
+/* One result against another: did the floor move, or only the tail? And the figures that are shown to back that up. */
+#pragma once
+
+#include "kernel/measure/render.h"
+
+/* What a run's ticks are worth. */
+struct scale {
+    double tsc_hz, step_ticks;
+};
+
+enum change { CHANGE_UNKNOWN, CHANGE_NONE, CHANGE_UP, CHANGE_DOWN, CHANGE_COUNT };
+
+struct verdict {
+    enum change floor, tail;
+    double floor_ratio; /* UNKNOWN where there is no floor to compare. */
+    bool broke;         /* The first was measured and the second failed. */
+    char words[300];
+};
+
+void judge_pair(const struct value *first, struct scale first_scale, const struct value *second,
+                struct scale second_scale, struct verdict *out);
+bool rates_differ(struct scale first, struct scale second);
+bool code_differs(const struct value *first, const struct value *second);
+
+enum column {
+    COLUMN_MIN,
+    COLUMN_MEDIAN,
+    COLUMN_P99,
+    COLUMN_MAX,
+    COLUMN_DISTURBED,
+    COLUMN_TICKS,
+    COLUMN_CYCLES,
+    COLUMN_GAP_RATE,
+    COLUMN_LOST,
+    COLUMN_COUNT
+};
+
+extern const char *const column_titles[COLUMN_COUNT];
+/* `gaps` is for a result of noise.gaps, which has other figures than the rest. */
+bool column_applies(enum column column, bool gaps);
+/* With `scaled`, a whole sample is given per copy, with the overhead removed. */
+double column_value(const struct value *result, enum column column, bool scaled);
+double scale_sample(const struct value *result, double ticks, bool scaled);
+/* As it is printed. */
+struct figure column_figure(const struct value *result, enum column column, bool scaled);
+struct figure column_ratio(const struct value *first, const struct value *second, enum column column, bool scaled);
