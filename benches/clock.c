@@ -7,6 +7,7 @@ extern const struct code clock_call;
 #define DRIFT_SECONDS 0.1
 /* The coarsest clock moves every 10 ms. */
 #define EDGE_SECONDS 0.05
+#define COARSE_SECONDS 1e-4
 enum { EDGE_READS_LEAST = 1000 };
 
 struct observer {
@@ -15,15 +16,21 @@ struct observer {
     struct reading last;
     double least_change; /* In counts. */
     uint64_t common_divisor;
-    bool stood_still; /* Two reads in a row were equal. */
+    double earliest_ticks, latest_ticks; /* When it changed, against when a steady clock would have. */
+    bool stood_still;                    /* Two reads in a row were equal. */
 };
 
 static void observe(struct observer *observer) {
     struct reading reading = follower_read(&observer->follower);
     uint64_t change = reading.count - observer->last.count;
     observer->stood_still |= change == 0;
-    if (change > 0)
+    if (change > 0) {
+        double due_ticks = (double)reading.count / observer->follower.counter->hz * observer->job->bench->tsc_hz;
+        double late_ticks = (double)(reading.after_ticks - observer->job->start_ticks) - due_ticks;
         observer->least_change = smaller(observer->least_change, (double)change);
+        observer->earliest_ticks = smaller(observer->earliest_ticks, late_ticks);
+        observer->latest_ticks = larger(observer->latest_ticks, late_ticks);
+    }
     while (change > 0) {
         uint64_t rest = observer->common_divisor % change;
         observer->common_divisor = change;
@@ -58,7 +65,8 @@ static bool burst_across_edge(struct observer *observer, struct burst *burst) {
 }
 
 static bool measure_drift(struct job *job, const struct counter *counter) {
-    struct observer observer = {job, follower_start(job->bench->platform, counter), .least_change = UNKNOWN};
+    struct observer observer = {job, follower_start(job->bench->platform, counter), .least_change = UNKNOWN,
+                                .earliest_ticks = UNKNOWN, .latest_ticks = UNKNOWN};
     struct burst start, end;
     if (!burst_across_edge(&observer, &start))
         return false;
@@ -75,6 +83,10 @@ static bool measure_drift(struct job *job, const struct counter *counter) {
     job_metric(job, "smallest_change", observer.least_change * 1e9 / counter->hz, "ns");
     struct rate rate = rate_between(&start, &end, counter->hz, resolution(&observer));
     double error_ppm = absolute(ppm_from(rate.high_hz, rate_middle(rate))) + job->bench->tsc_error_ppm;
+    /* A coarse clock is moved on by an interrupt, and so is only as punctual as that. */
+    if (resolution(&observer) / counter->hz > COARSE_SECONDS)
+        error_ppm += 1e6 * (observer.latest_ticks - observer.earliest_ticks) /
+                     (double)workbench_ticks(job->bench, DRIFT_SECONDS);
     if (job_nanoseconds(job, (double)longest_unread) / 1e9 > (double)counter->mask / counter->hz) {
         job_note(job, "no drift, because the core stalled for so long that the clock wrapped unseen");
         return true;

@@ -39,7 +39,7 @@ static bool take_ensembles(struct job *job, bool growing, struct ensembles *all)
         size_t first = total * n / ENSEMBLES, end = total * (n + 1) / ENSEMBLES;
         struct program program;
         double warm;
-        if (!job_build_alone(job, &chain, job->timer, (struct shape){.unroll = n}, &program) ||
+        if (!job_build_alone(job, &chain, job->timer, (struct shape){.unroll = growing ? n : 0}, &program) ||
             !job_least(job, &program, WARM_UP_SAMPLES, &warm))
             return false;
         for (size_t i = first; i < end; i++)

@@ -12,7 +12,7 @@ struct spin {
 void noise_spin(struct spin *spin);
 extern const uint8_t noise_spin_end[];
 
-#define STRETCH_SECONDS 0.02 /* Between two calls of job_breathe. */
+#define STRETCH_SECONDS 0.01 /* Between two calls of job_breathe. */
 enum { GAP_LIMIT = 1 << 19, TRIAL_PASSES = 200 };
 
 struct cause {
@@ -71,23 +71,33 @@ static void spin_once(struct job *job, struct watch *watch, uint64_t ticks) {
         *cause = (struct cause){cause->gaps + 1, cause->ticks + (uint64_t)length};
 }
 
-static void report_period(struct job *job, const struct watch *watch) {
+static const char *name_source(const struct workbench *bench, double hz) {
     static const double kernel_ticks_hz[] = {100, 250, 300, 1000};
-    struct period period = find_period(watch->starts, watch->gaps, (double)watch->watched_ticks);
-    double hz = job->bench->tsc_hz / period.ticks;
-    job_metric(job, "period_ticks", period.ticks, "ticks");
-    job_metric(job, "period_hz", hz, "Hz");
-    if (!known(hz))
-        return;
-    const char *what = "a periodic source";
-    for (size_t i = 0; i < COUNT_OF(kernel_ticks_hz); i++)
-        if (absolute(hz / kernel_ticks_hz[i] - 1) < 0.005)
-            what = text_equal(job->bench->platform->target, "bare") ? "a timer tick"
-                   : job->bench->cpu.hypervisor[0] && !job->bench->cpu.emulated
-                       ? "the timer tick of this kernel or of the hypervisor's"
-                       : "the kernel's timer tick";
-    job_note(job, "%zu of the gaps recur at %.*f Hz (every %.3f ms): %s", period.gaps, hz < 50 ? 1 : 0, hz, 1e3 / hz,
-             what);
+    for (size_t i = 0; i < COUNT_OF(kernel_ticks_hz); i++) {
+        if (absolute(hz / kernel_ticks_hz[i] - 1) > 0.005)
+            continue;
+        if (text_equal(bench->platform->target, "bare"))
+            return "a timer tick";
+        return bench->cpu.hypervisor[0] ? "a kernel's timer tick, the guest's or the host's"
+                                        : "the kernel's timer tick";
+    }
+    return "a periodic source";
+}
+
+/* A guest sees two ticks, its own kernel's and its host's. */
+static void report_periods(struct job *job, struct watch *watch) {
+    static const char *const names[][2] = {{"period_hz", "period_ticks"}, {"second_period_hz", "second_period_ticks"}};
+    size_t left = watch->gaps;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t before = left;
+        double ticks = take_period(watch->starts, &left, (double)watch->watched_ticks), hz = job->bench->tsc_hz / ticks;
+        if (!known(ticks))
+            return;
+        job_metric(job, names[i][!known(hz)], known(hz) ? hz : ticks, known(hz) ? "Hz" : "ticks");
+        if (known(hz))
+            job_note(job, "at least %zu of the gaps recur at %.*f Hz (every %.3f ms): %s", before - left,
+                     hz < 50 ? 1 : 0, hz, 1e3 / hz, name_source(job->bench, hz));
+    }
 }
 
 static void report(struct job *job, struct watch *watch) {
@@ -111,7 +121,7 @@ static void report(struct job *job, struct watch *watch) {
     value_set_count(job->result, "samples", 0);
     value_set_points(job->result, "histogram", NULL, 0);
     if (watch->gaps > 0) {
-        report_period(job, watch);
+        report_periods(job, watch);
         job_distribution(job, watch->lengths, watch->gaps);
         job_metric(job, "longest", job_nanoseconds(job, value_number(job->result, "max")), "ns");
     }

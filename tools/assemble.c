@@ -94,7 +94,7 @@ static char *run_assembler(const char *flag, const char *text) {
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){OBJECT_LIMIT_BYTES, saved.rlim_max});
     (void)signal(SIGXFSZ, SIG_IGN);
     bool assembled =
-        process_run((const char *[]){"as", "--64", "-o", output.path, input.path, NULL}, "binutils", &messages);
+        process_run((const char *[]){"as", "--64", "-o", output.path, input.path, NULL}, "binutils", NULL, &messages);
     setrlimit(RLIMIT_FSIZE, &saved);
     if ((size_t)lseek(output.fd, 0, SEEK_END) >= OBJECT_LIMIT_BYTES)
         die(EXIT_BAD_INPUT, "--%s is far longer than the limit of %d bytes", flag, SNIPPET_LIMIT_BYTES);

@@ -17,9 +17,9 @@ enum { SECTOR_BYTES = 512 };
 
 extern const uint8_t efi_application[], efi_application_end[]; /* embedded.S */
 
-static void run_or_die(const char *const *argv, const char *package) {
+static void run_or_die(const char *const *argv, const char *package, const struct memory_file *product) {
     char *output;
-    if (!process_run(argv, package, &output))
+    if (!process_run(argv, package, product, &output))
         die(EXIT_FELL_SHORT, "%s failed: %s", argv[0], output);
     free(output);
 }
@@ -37,7 +37,7 @@ char *disk_plan_text(const struct plan *plan, size_t *length) {
 
 static void copy_in(const char *volume, const void *bytes, size_t length, const char *name) {
     struct memory_file file = memory_file(bytes, length);
-    run_or_die((const char *[]){"mcopy", "-i", volume, file.path, name, NULL}, "mtools");
+    run_or_die((const char *[]){"mcopy", "-i", volume, file.path, name, NULL}, "mtools", NULL);
     close(file.fd);
 }
 
@@ -52,8 +52,8 @@ static struct memory_file make_volume(const struct plan *plan, size_t start_byte
     bool fat32 = end_bytes == DISK_BYTES;
     run_or_die((const char *[]){"mformat", "-i", volume, "-T", sectors, "-H", hidden, "-h", "64", "-s", "32", "-c", "1",
                                 "-v", "BARETICK", fat32 ? "-F" : "::", fat32 ? "::" : NULL, NULL},
-               "mtools");
-    run_or_die((const char *[]){"mmd", "-i", volume, "::EFI", "::EFI/BOOT", NULL}, "mtools");
+               "mtools", NULL);
+    run_or_die((const char *[]){"mmd", "-i", volume, "::EFI", "::EFI/BOOT", NULL}, "mtools", NULL);
     copy_in(volume, efi_application, (size_t)(efi_application_end - efi_application), "::EFI/BOOT/BOOTX64.EFI");
     size_t length;
     char *text = disk_plan_text(plan, &length);
@@ -87,10 +87,10 @@ struct memory_file disk_make_usb(const struct plan *plan) {
 
 static struct memory_file make_cd(const struct plan *plan) {
     struct memory_file volume = make_volume(plan, 0, CD_VOLUME_BYTES), cd = memory_file(NULL, 0);
-    run_or_die((const char *[]){"xorriso", "-as", "mkisofs", "-o", cd.path, "-V", "BARETICK", "-append_partition", "2",
-                                "0xef", volume.path, "-appended_part_as_gpt", "-e",
+    run_or_die((const char *[]){"xorriso", "-as", "mkisofs", "-V", "BARETICK", "-append_partition", "2", "0xef",
+                                volume.path, "-appended_part_as_gpt", "-e",
                                 "--interval:appended_partition_2:all::", "-no-emul-boot", NULL},
-               "xorriso");
+               "xorriso", &cd);
     close(volume.fd);
     return cd;
 }

@@ -71,9 +71,9 @@ int process_stop(pid_t pid) {
     return process_wait(pid);
 }
 
-bool process_run(const char *const *argv, const char *package, char **output) {
+bool process_run(const char *const *argv, const char *package, const struct memory_file *product, char **output) {
     struct memory_file log = memory_file(NULL, 0);
-    int status = process_wait(process_start(argv, package, log.fd, log.fd));
+    int status = process_wait(process_start(argv, package, product ? product->fd : log.fd, log.fd));
     size_t length;
     *output = read_file(log.path, OUTPUT_LIMIT_BYTES, &length);
     if (!*output)

@@ -13,5 +13,6 @@ pid_t process_start(const char *const *argv, const char *package, int output_fd,
 int process_wait(pid_t pid);
 int process_stop(pid_t pid);
 
-/* Runs a program to its end. Returns whether it succeeded, and what it printed, which the caller frees. */
-bool process_run(const char *const *argv, const char *package, char **output);
+/* Runs a program to its end. Returns whether it succeeded, and its messages, which the caller frees. Its standard
+ * output goes among those unless there is a `product` to take it. */
+bool process_run(const char *const *argv, const char *package, const struct memory_file *product, char **output);

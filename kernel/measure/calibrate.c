@@ -96,7 +96,8 @@ static void watch_windows(const struct platform *platform, struct source *source
     }
 }
 
-static void reject_windows(struct source_result *result) {
+/* Returns the median rate. */
+static double reject_windows(struct source_result *result) {
     double rates[CALIBRATION_WINDOWS];
     size_t usable = 0;
     result->window_count = CALIBRATION_WINDOWS;
@@ -106,16 +107,18 @@ static void reject_windows(struct source_result *result) {
             rates[usable++] = rate_middle(window->rate);
     }
     sort_numbers(rates, usable);
+    double median_hz = usable ? rates[(usable - 1) / 2] : UNKNOWN;
     for (struct window *window = result->windows; window < result->windows + CALIBRATION_WINDOWS; window++) {
         if (!window->rejected)
-            window->rejected = absolute(ppm_from(rate_middle(window->rate), rates[usable / 2])) > AGREEMENT_PPM;
+            window->rejected = absolute(ppm_from(rate_middle(window->rate), median_hz)) > AGREEMENT_PPM;
         result->rejected += window->rejected;
     }
+    return median_hz;
 }
 
 static void conclude(const struct source *source) {
     struct source_result *result = source->result;
-    reject_windows(result);
+    double median_hz = reject_windows(result);
     if (CALIBRATION_WINDOWS - result->rejected < 2) {
         result->status = "unstable";
         fail(&result->reason, "%zu of %d windows were disturbed or disagreed", result->rejected, CALIBRATION_WINDOWS);
@@ -123,7 +126,6 @@ static void conclude(const struct source *source) {
     }
     /* The bounds that all kept windows share, tightened by measuring each unbroken run of them from end to end. */
     struct rate common = {UNKNOWN, UNKNOWN}, middles = common, hull = common;
-    struct moments mean = {0};
     for (size_t i = 0, run_start = 0; i < CALIBRATION_WINDOWS; i++) {
         struct rate rate = result->windows[i].rate;
         if (result->windows[i].rejected) {
@@ -137,12 +139,11 @@ static void conclude(const struct source *source) {
         middles = (struct rate){smaller(middles.low_hz, rate_middle(rate)), larger(middles.high_hz, rate_middle(rate))};
         hull.low_hz = smaller(hull.low_hz, smaller(rate.low_hz, rate.high_hz));
         hull.high_hz = larger(hull.high_hz, larger(rate.low_hz, rate.high_hz));
-        moments_add(&mean, rate_middle(rate));
     }
     /* Where no one rate fits every window, the rate moved, and the bound has to cover all that it was. */
     bool steady = common.low_hz <= common.high_hz;
     struct rate bounds = steady ? common : hull;
-    result->tsc_hz = steady ? rate_middle(common) : mean.mean;
+    result->tsc_hz = steady ? rate_middle(common) : median_hz;
     result->error_ppm = larger(ppm_from(bounds.high_hz, result->tsc_hz), -ppm_from(bounds.low_hz, result->tsc_hz));
     result->spread_ppm = ppm_from(middles.high_hz, middles.low_hz);
     uint64_t ticks = source->edges[CALIBRATION_WINDOWS].readings[BURST_READINGS - 1].after_ticks -

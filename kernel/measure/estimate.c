@@ -3,11 +3,10 @@
 #include "kernel/measure/maths.h"
 #include "kernel/measure/stats.h"
 
-#define IMUL_CYCLES 3
 /* Start-up and drain differ by a few cycles between lengths even on an idle core. */
 #define STRUCTURAL_ERROR 0.002
-/* A result whose interval reaches further than this on either side is noisy. */
-#define TRUSTED_ERROR 0.025
+/* A chain of dependent instructions gets through fewer bytes of code in a cycle than this. */
+#define DENSE_BYTES_A_CYCLE 5.5
 /* Contention slows the ADD chain more than the IMUL chain, so the limits on their ratio are uneven. */
 #define ADD_CYCLES_LEAST 0.97
 #define ADD_CYCLES_MOST 1.06
@@ -45,10 +44,10 @@ double block_ticks_per_cycle(const struct evidence *evidence, const struct block
 
 /* A sibling that runs ordinary code scatters the probe's samples. One that spins leaves them together, but slower
  * than the core is wide. */
-bool block_is_quiet(const struct evidence *evidence, const struct block *block) {
+static bool block_is_quiet(const struct evidence *evidence, const struct block *block) {
     double width = block_ticks_per_cycle(evidence, block) / block_slope(evidence, block, PROBE_LONG, PROBE_SHORT);
     double whole = larger(nearest_whole(width), evidence->least_width);
-    return block->series[PROBE_LONG].within_two >= QUIET_SHARE &&
+    return block->series[PROBE_LONG].within_two >= QUIET_SHARE && block->series[LOADS_LONG].within_two >= 0.5 &&
            (!known(evidence->least_width) || absolute(width / whole - 1) <= QUIET_WIDTH_TOLERANCE);
 }
 
@@ -59,6 +58,12 @@ static bool held_its_clock(const struct evidence *evidence, const struct block *
 
 static bool is_usable_and_quiet(const struct evidence *evidence, const struct block *block) {
     return held_its_clock(evidence, block) && block_is_quiet(evidence, block);
+}
+
+/* The opposite case: the probe's samples are together, and yet the block is not quiet. */
+static bool is_usable_with_no_spinner(const struct evidence *evidence, const struct block *block) {
+    return held_its_clock(evidence, block) &&
+           (block->series[PROBE_LONG].within_two < 0.4 || block_is_quiet(evidence, block));
 }
 
 static size_t choose(struct choice *choice, bool (*wanted)(const struct evidence *, const struct block *)) {
@@ -108,8 +113,8 @@ static double slope(const struct choice *choice, enum series longer, enum series
     return (clean_floor(choice, longer) - clean_floor(choice, shorter)) / (copies[longer] - copies[shorter]);
 }
 
-/* A core can fall into a slower steady state for the same code, and stay there for milliseconds. Keeps the blocks of
- * the fastest state that was seen twice, and returns how much slower the median block is. */
+/* A core that rations its power holds the same code at one of several speeds, for milliseconds at a time. Keeps the
+ * blocks of the fastest that was seen twice, and returns how much slower the median block is. */
 static double keep_fastest_state(struct choice *choice) {
     double second = floor_quantile(choice, SNIPPET_LONG, 1 / (double)(choice->count - 1));
     double slower = floor_quantile(choice, SNIPPET_LONG, 0.5) / second - 1;
@@ -123,59 +128,95 @@ static double keep_fastest_state(struct choice *choice) {
     return slower;
 }
 
-static void measure_clock(const struct choice *choice, double *out_typical, double *out_fewest, double *out_most) {
-    double rates[BLOCK_LIMIT];
+static double clock_quantile(const struct choice *choice, double fraction) {
+    double ticks_per_cycle[BLOCK_LIMIT];
     for (size_t i = 0; i < choice->count; i++)
-        rates[i] = block_ticks_per_cycle(choice->evidence, choice->blocks[i]);
-    sort_numbers(rates, choice->count);
-    *out_typical = quantile(rates, choice->count, 0.5);
-    *out_fewest = quantile(rates, choice->count, 0.02);
-    *out_most = quantile(rates, choice->count, 0.98);
+        ticks_per_cycle[i] = block_ticks_per_cycle(choice->evidence, choice->blocks[i]);
+    sort_numbers(ticks_per_cycle, choice->count);
+    return quantile(ticks_per_cycle, choice->count, fraction);
+}
+
+static double imul_cycle(const struct choice *choice) {
+    return slope(choice, IMUL_LONG, IMUL_SHORT) / IMUL_CYCLES;
+}
+
+/* Neither chain can run too fast, so the faster one is right; but the ADD chain is the noisier measure. */
+static double add_correction(const struct core_clock *clock) {
+    return clock->add_cycles < 0.993 ? clock->add_cycles : 1;
 }
 
 /* How far the truth may lie from the estimate, as fractions of it, cause by cause. */
 struct doubts {
-    double scatter;   /* Both ways. */
-    double curvature; /* Both ways: the slope depends on which lengths are taken. */
-    double overshoot; /* Above: a low quantile of a thin floor can fall too low. */
-    double slowing;   /* Below: even the floor was disturbed. */
-    double excess;    /* How far the typical sample lies above the floor. */
+    double scatter;    /* Both ways. */
+    double curvature;  /* Both ways: the slope depends on which lengths are taken. */
+    double overshoot;  /* Above: the floor was taken too low, or the reference's too high. */
+    double slowing;    /* Below: even the floor was disturbed. */
+    double throttling; /* Below: the core was rationing power. */
+    double excess;     /* How far the typical sample lies above the floor. */
 };
 
-static struct doubts find_doubts(const struct choice *choice, const struct core_clock *clock, bool quiet) {
+static double excess_of(const struct choice *choice, enum series series) {
+    return larger(typical_sample(choice, series) / clean_floor(choice, series) - 1, 0);
+}
+
+/* How much slower `width` instructions a cycle are than the next whole number of them. */
+static double shortfall(double width, double least_width) {
+    return larger(larger(nearest_whole(width * 0.96 + 0.5), least_width) / width - 1, 0);
+}
+
+/* Instructions a cycle of a probe, in the block at that `fraction` from its fastest to its slowest. */
+static double width_at(const struct choice *choice, enum series longer, double fraction) {
+    double widths[BLOCK_LIMIT];
+    for (size_t i = 0; i < choice->count; i++)
+        widths[i] = block_ticks_per_cycle(choice->evidence, choice->blocks[i]) /
+                    block_slope(choice->evidence, choice->blocks[i], longer, longer + 1);
+    sort_numbers(widths, choice->count);
+    return quantile(widths, choice->count, 1 - fraction);
+}
+
+static void doubt_shared_core(const struct choice *choice, const struct core_clock *clock, struct doubts *doubts) {
+    doubts->overshoot += 0.001 + excess_of(choice, IMUL_LONG) / 2;
+    /* The ADD chain's true latency is known, so its excess shows what the sibling does to even the best samples. A
+     * snippet that is not scattered at all does not share the units that it fights for. */
+    doubts->slowing += larger(clock->add_cycles - 1, 0) * smaller(0.2 + 200 * doubts->excess, 1.2);
+    /* A sibling that spins slows more than it scatters, and then nothing tells whether the snippet suffers too. */
+    double probe_slowing = shortfall(width_at(choice, PROBE_LONG, 0.5), choice->evidence->least_width);
+    double probe_scatter = typical_sample(choice, PROBE_LONG) / floor_quantile(choice, PROBE_LONG, 0.5) - 1;
+    if (probe_scatter < 0.08 + probe_slowing / 4)
+        doubts->slowing += probe_slowing;
+}
+
+static struct doubts find_doubts(const struct choice *choice, const struct estimate *estimate) {
     const struct evidence *evidence = choice->evidence;
-    double floor = clean_floor(choice, SNIPPET_LONG);
+    double floor = clean_floor(choice, SNIPPET_LONG), median = floor_quantile(choice, SNIPPET_LONG, 0.5);
     double rise = floor - clean_floor(choice, SNIPPET_SHORT);
     double rise_ticks = rise * choice->blocks[0]->series[IMUL_LONG].floor;
     double rounds = smaller((double)evidence->rounds, (double)(choice->count * BLOCK_ROUNDS));
-    double spread = (floor_quantile(choice, SNIPPET_LONG, 0.5) - floor_quantile(choice, SNIPPET_LONG, 0.1)) / rise;
+    double spread = (median - floor_quantile(choice, SNIPPET_LONG, 0.1)) / rise;
+    double bend = slope(choice, SNIPPET_LONG, SNIPPET_MIDDLE) / slope(choice, SNIPPET_LONG, SNIPPET_SHORT) - 1;
     struct doubts doubts = {
-        .scatter = STRUCTURAL_ERROR + larger(2 * evidence->step_ticks / rise_ticks / square_root(rounds),
-                                             smaller(spread, 0.01) / square_root((double)choice->count)),
-        .curvature =
-            absolute(slope(choice, SNIPPET_LONG, SNIPPET_MIDDLE) / slope(choice, SNIPPET_LONG, SNIPPET_SHORT) - 1),
-        .overshoot = 0.6 * smaller(larger(floor_quantile(choice, SNIPPET_LONG, 0.5) - floor, 0) / rise, 0.015),
-        .excess = larger(typical_sample(choice, SNIPPET_LONG) / floor - 1, 0),
+        .scatter = STRUCTURAL_ERROR + 1 - add_correction(&estimate->clock) +
+                   larger(2 * evidence->step_ticks / rise_ticks / square_root(rounds),
+                          smaller(spread, 0.01) / square_root((double)choice->count)),
+        /* Where later copies cost more, the first third of the slope lies twice as far below; a slight bend is only
+         * scatter. */
+        .curvature = absolute(bend) + larger(bend - 0.005, 0),
+        .overshoot = 0.6 * smaller(larger(median - floor, 0) / rise, 0.015),
+        .excess = excess_of(choice, SNIPPET_LONG),
     };
-    /* A floor that most samples miss by a little is nearly clean; one that they miss by far may be as far off itself.
-     */
+    /* A floor that most samples miss by a little is nearly clean; one that they miss by far may be as far off. */
     doubts.slowing = doubts.excess * smaller(0.25 + 8 * doubts.excess, 1.5);
-    if (quiet)
-        return doubts;
-    /* The ADD chain's true latency is known, so its excess shows what the sibling does to even the best samples. A
-     * snippet that is not scattered at all does not share the units that it fights for. */
-    doubts.slowing += larger(clock->add_cycles - 1, 0) * smaller(0.2 + 200 * doubts.excess, 1.2);
-    /* A sibling that spins scatters nothing, so nothing tells whether the snippet suffers as the probe does. */
-    if (typical_sample(choice, PROBE_LONG) / clean_floor(choice, PROBE_LONG) < 1.08) {
-        double whole = larger(nearest_whole(clock->probe_width + 0.4), evidence->least_width);
-        doubts.slowing += larger(whole / clock->probe_width - 1, 0);
-    }
+    if (!estimate->quiet)
+        doubt_shared_core(choice, &estimate->clock, &doubts);
+    else if (evidence->copy_bytes / estimate->cycles > DENSE_BYTES_A_CYCLE)
+        doubts.throttling = shortfall(width_at(choice, LOADS_LONG, smaller(1 / (double)choice->count, 0.5)), 1);
+    doubts.throttling *= doubts.throttling > QUIET_WIDTH_TOLERANCE ? 1.5 : 0;
     return doubts;
 }
 
-static void judge(const struct evidence *evidence, const struct doubts *doubts, bool quiet, struct estimate *out) {
+static void judge(const struct evidence *evidence, const struct doubts *doubts, struct estimate *out) {
     double both_ways = doubts->scatter + doubts->curvature;
-    double below = both_ways + doubts->slowing, above = both_ways + doubts->overshoot;
+    double below = both_ways + doubts->slowing + doubts->throttling, above = both_ways + doubts->overshoot;
     out->cycles_low = out->cycles / (1 + below);
     out->cycles_high = out->cycles * (1 + above);
     out->noisy = larger(below, above) > TRUSTED_ERROR || evidence->rounds < ROUNDS_LEAST;
@@ -183,7 +224,9 @@ static void judge(const struct evidence *evidence, const struct doubts *doubts, 
         return;
     if (evidence->rounds < ROUNDS_LEAST)
         fail(&out->reason, "only %zu samples, too few to find a floor", evidence->rounds);
-    else if (doubts->slowing >= both_ways && !quiet)
+    else if (doubts->throttling > larger(doubts->slowing, both_ways))
+        fail(&out->reason, "the core was holding back power-hungry work: independent loads ran below its full width");
+    else if (doubts->slowing >= both_ways && !out->quiet)
         fail(&out->reason,
              "the core was shared, probably with a busy sibling thread: the wide probe was quiet in %.0f%% of the run "
              "and reached %.2f ADDs a cycle, and the typical sample lay %.1f%% above the floor",
@@ -193,55 +236,68 @@ static void judge(const struct evidence *evidence, const struct doubts *doubts, 
              100 * doubts->excess);
     else if (doubts->curvature > doubts->scatter)
         fail(&out->reason, "its time is not proportional to the number of copies: slopes differ by %.1f%%%s",
-             100 * doubts->curvature, quiet ? "" : ", and the core was shared");
+             100 * doubts->curvature, out->quiet ? "" : ", and the core was shared");
     else
         fail(&out->reason, "the samples are too short or too few for the TSC's step");
 }
 
+/* Leaves in `choice` the blocks to go by: the quiet ones if there are enough, and then it returns true. */
+static bool choose_best(struct choice *choice, struct core_clock *clock) {
+    size_t all = choice->evidence->block_count, quiet_blocks = choose(choice, is_usable_and_quiet);
+    clock->quiet_share = (double)quiet_blocks / (double)all;
+    if (choose(choice, held_its_clock) == 0)
+        choose(choice, NULL);
+    clock->fewest_ticks_per_cycle = clock_quantile(choice, 0.02);
+    clock->most_ticks_per_cycle = clock_quantile(choice, 0.98);
+    if (quiet_blocks >= QUIET_BLOCKS_LEAST || quiet_blocks == all)
+        return choose(choice, is_usable_and_quiet) > 0;
+    size_t usable = choice->count;
+    if (choose(choice, is_usable_with_no_spinner) <= usable / 4 && choose(choice, held_its_clock) == 0)
+        choose(choice, NULL);
+    return false;
+}
+
+static bool check_references(const struct choice *choice, struct estimate *out) {
+    struct core_clock *clock = &out->clock;
+    clock->add_cycles = slope(choice, ADD_LONG, ADD_SHORT) / imul_cycle(choice);
+    clock->probe_width = imul_cycle(choice) * add_correction(clock) / slope(choice, PROBE_LONG, PROBE_SHORT);
+    out->noisy = !(clock->add_cycles >= ADD_CYCLES_LEAST && clock->add_cycles <= ADD_CYCLES_MOST);
+    if (out->noisy)
+        return fail(&out->reason, "no cycles, because the references disagree: an IMUL took %.2f times an ADD, not 3",
+                    IMUL_CYCLES / clock->add_cycles);
+    clock->ticks_per_cycle = clock_quantile(choice, 0.5) * add_correction(clock);
+    return true;
+}
+
+static const struct estimate nothing_known = {
+    UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
+
+bool estimate_clock(const struct evidence *evidence, struct estimate *out) {
+    struct choice choice = {.evidence = evidence};
+    *out = nothing_known;
+    if (!evidence->has_references)
+        return false;
+    choose_best(&choice, &out->clock);
+    return check_references(&choice, out);
+}
+
 void estimate_slope(const struct evidence *evidence, struct estimate *out) {
     struct choice choice = {.evidence = evidence};
-    struct core_clock *clock = &out->clock;
-    *out =
-        (struct estimate){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
+    *out = nothing_known;
     if (!evidence->has_references) {
         choose(&choice, NULL);
         out->ticks = slope(&choice, SNIPPET_LONG, SNIPPET_SHORT);
         return;
     }
-
-    if (choose(&choice, held_its_clock) == 0)
-        choose(&choice, NULL);
-    double ticks_per_cycle, unused;
-    measure_clock(&choice, &ticks_per_cycle, &clock->fewest_ticks_per_cycle, &clock->most_ticks_per_cycle);
-    size_t quiet_blocks = choose(&choice, is_usable_and_quiet);
-    bool quiet = quiet_blocks >= QUIET_BLOCKS_LEAST || quiet_blocks == evidence->block_count;
-    clock->quiet_share = (double)quiet_blocks / (double)evidence->block_count;
-    if (!quiet && choose(&choice, held_its_clock) == 0)
-        choose(&choice, NULL);
+    bool quiet = out->quiet = choose_best(&choice, &out->clock);
     double slower_state = quiet && choice.count > 2 ? keep_fastest_state(&choice) : 0;
-    measure_clock(&choice, &ticks_per_cycle, &unused, &unused);
-
-    double cycle = slope(&choice, IMUL_LONG, IMUL_SHORT) / IMUL_CYCLES;
-    clock->add_cycles = slope(&choice, ADD_LONG, ADD_SHORT) / cycle;
-    /* Neither chain can run too fast, so the faster one is right; but the ADD chain is the noisier measure. */
-    double correction = clock->add_cycles < 0.993 ? clock->add_cycles : 1;
-    clock->probe_width = cycle * correction / slope(&choice, PROBE_LONG, PROBE_SHORT);
-    out->ticks = slope(&choice, SNIPPET_LONG, SNIPPET_SHORT) / cycle * ticks_per_cycle;
-    if (!(clock->add_cycles >= ADD_CYCLES_LEAST && clock->add_cycles <= ADD_CYCLES_MOST)) {
-        out->noisy = true;
-        fail(&out->reason, "no cycles, because the references disagree: an IMUL took %.2f times an ADD, not 3",
-             IMUL_CYCLES / clock->add_cycles);
+    out->ticks = slope(&choice, SNIPPET_LONG, SNIPPET_SHORT) / imul_cycle(&choice) * clock_quantile(&choice, 0.5);
+    if (!check_references(&choice, out) || !(out->ticks > 0))
         return;
-    }
-    clock->ticks_per_cycle = ticks_per_cycle * correction;
-    if (!(out->ticks > 0))
-        return;
-    out->cycles = out->ticks / clock->ticks_per_cycle;
+    out->cycles = out->ticks / out->clock.ticks_per_cycle;
 
-    struct doubts doubts = find_doubts(&choice, clock, quiet);
-    doubts.overshoot += 1 - correction;
-    doubts.slowing += 1 - correction;
-    judge(evidence, &doubts, quiet, out);
+    struct doubts doubts = find_doubts(&choice, out);
+    judge(evidence, &doubts, out);
     double half_width = (out->cycles_high - out->cycles_low) / 2 / out->cycles;
     out->settled = !out->noisy && slower_state < STATE_GAP && half_width < 0.005 && choice.count >= (quiet ? 9 : 20);
 }

@@ -4,6 +4,10 @@
 
 #include "kernel/measure/text.h"
 
+#define IMUL_CYCLES 3
+/* A result whose interval reaches further than this on either side is noisy. */
+#define TRUSTED_ERROR 0.025
+
 /* In the order in which one round samples them. */
 enum series {
     IMUL_LONG,
@@ -12,6 +16,8 @@ enum series {
     ADD_SHORT,
     PROBE_LONG,
     PROBE_SHORT,
+    LOADS_LONG,
+    LOADS_SHORT,
     SNIPPET_LONG,
     SNIPPET_MIDDLE,
     SNIPPET_SHORT,
@@ -33,6 +39,7 @@ struct evidence {
     struct block blocks[BLOCK_LIMIT];
     size_t block_count, rounds;
     double copies[SERIES_COUNT]; /* Of one instruction, for the references. */
+    double copy_bytes;           /* Of the snippet. */
     double step_ticks;
     bool has_references;
     double least_width; /* Integer units that such a core has at the least; UNKNOWN where no sibling can be running. */
@@ -43,7 +50,6 @@ struct level find_level(uint64_t *samples, size_t count, double step_ticks);
 
 /* What the references say about one block. */
 double block_ticks_per_cycle(const struct evidence *evidence, const struct block *block);
-bool block_is_quiet(const struct evidence *evidence, const struct block *block);
 
 /* What they say about all of them. */
 struct core_clock {
@@ -58,9 +64,12 @@ struct estimate {
     double ticks;
     double cycles, cycles_low, cycles_high;
     struct core_clock clock;
+    bool quiet;   /* It rests on blocks in which the probe saw no sibling. */
     bool settled; /* More samples would not help. */
     bool noisy;
     struct reason reason; /* Why it is noisy. */
 };
 
+/* Fills in `clock` alone. False where there are no references, or they disagree. */
+bool estimate_clock(const struct evidence *evidence, struct estimate *out);
 void estimate_slope(const struct evidence *evidence, struct estimate *out);

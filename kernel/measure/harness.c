@@ -3,6 +3,8 @@
 #include "kernel/measure/maths.h"
 
 #define CODE_BYTES (512 * KIB)
+/* Wide, so that a snippet which strides through memory does not step over one. */
+#define GUARD_BYTES (256 * KIB)
 #define SLOT(field) offsetof(struct slots, field)
 
 enum reg { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R14 = 14, R15 };
@@ -132,11 +134,11 @@ uint64_t harness_hash(const struct snippet *snippet, const struct timer *timer) 
     return e.hash;
 }
 
-/* Takes `size_bytes` and the guard page after them. */
+/* Takes `size_bytes` and the guard pages after them. */
 static uint8_t *take_guarded(const struct platform *platform, size_t size_bytes) {
-    uint8_t *start = arena_take(platform->arena, size_bytes + PAGE_BYTES, PAGE_BYTES);
+    uint8_t *start = arena_take(platform->arena, size_bytes + GUARD_BYTES, PAGE_BYTES);
     if (start)
-        platform->protect(platform->ctx, start + size_bytes, PAGE_BYTES, ACCESS_NONE);
+        platform->protect(platform->ctx, start + size_bytes, GUARD_BYTES, ACCESS_NONE);
     return start;
 }
 
@@ -192,8 +194,9 @@ void harness_seal(const struct harness *harness) {
 }
 
 static bool explain(const struct program *program, const struct fault *fault, struct reason *why) {
-    enum { VECTOR_BREAKPOINT = 3, VECTOR_PAGE_FAULT = 14 };
-    uint64_t rip = fault->rip - (fault->vector == VECTOR_BREAKPOINT); /* A trap reports the next instruction. */
+    enum { VECTOR_BREAKPOINT = 3, VECTOR_PAGE_FAULT = 14, FIRST_INTERRUPT = 32 };
+    /* INT3 and INT n report the instruction after them. */
+    uint64_t rip = fault->rip - (fault->vector >= FIRST_INTERRUPT ? 2 : fault->vector == VECTOR_BREAKPOINT);
     uint64_t in_body = rip - (uintptr_t)program->body;
     uint64_t in_init = rip - (uintptr_t)program->init;
     size_t length = program->snippet->body.length;

@@ -53,7 +53,7 @@ struct harness {
     uint64_t random;
 };
 
-/* Takes the code pages, slots and areas from the platform's arena, with a guard page on each side of each. */
+/* Takes the code pages, slots and areas from the platform's arena, with guard pages on each side of each. */
 bool harness_init(struct harness *harness, const struct platform *platform, uint32_t features, struct reason *why);
 /* Zeroes the areas, which also gives each of their pages memory of its own under an OS. */
 void harness_clear_areas(const struct harness *harness);

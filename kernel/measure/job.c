@@ -78,11 +78,15 @@ size_t job_sample_limit(const struct job *job, size_t fallback) {
     return known(samples) ? (size_t)samples : fallback;
 }
 
-bool job_over_budget(const struct job *job, uint64_t since_ticks, double share) {
+uint64_t job_budget_ticks(const struct job *job) {
     const struct plan *plan = job->bench->plan;
-    double seconds = smaller(plan_number(plan, SETTING_BUDGET), plan_number(plan, SETTING_TIMEOUT) / 2);
-    return !plan_given(plan, SETTING_SAMPLES) &&
-           job_now(job) - since_ticks > workbench_ticks(job->bench, share * seconds);
+    return workbench_ticks(job->bench,
+                           smaller(plan_number(plan, SETTING_BUDGET), plan_number(plan, SETTING_TIMEOUT) / 2));
+}
+
+bool job_over_budget(const struct job *job, uint64_t since_ticks, double share) {
+    return !plan_given(job->bench->plan, SETTING_SAMPLES) &&
+           (double)(job_now(job) - since_ticks) > share * (double)job_budget_ticks(job);
 }
 
 static void set_formatted(struct value *container, const char *key, const char *format, va_list arguments) {

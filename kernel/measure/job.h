@@ -48,7 +48,9 @@ void *job_take(struct job *job, size_t count, size_t size_bytes);
 
 /* The `samples` setting, or `fallback` without it. */
 size_t job_sample_limit(const struct job *job, size_t fallback);
-/* Whether the `budget` has been used since `since_ticks`. Never, where `samples` is set. */
+/* The `budget` setting, cut to fit in the `timeout`. */
+uint64_t job_budget_ticks(const struct job *job);
+/* Whether a `share` of the budget has been used since `since_ticks`. Never, where `samples` is set. */
 bool job_over_budget(const struct job *job, uint64_t since_ticks, double share);
 
 /* Sets the status and its reason. Returns false. */

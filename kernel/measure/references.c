@@ -1,6 +1,6 @@
 #include "kernel/measure/references.h"
 
-extern const struct code reference_imul, reference_add, reference_probe;
+extern const struct code reference_imul, reference_add, reference_probe, reference_loads;
 
 /* Rounds taken even when the budget is gone. */
 enum { ROUNDS_LEAST = 4 };
@@ -21,13 +21,16 @@ struct evidence *references_begin(struct job *job) {
 }
 
 bool references_build(struct job *job, struct evidence *evidence, struct program programs[SERIES_COUNT]) {
-    static struct snippet snippets[3];
+    static struct snippet snippets[SNIPPET_LONG / 2];
     /* Small bodies, so that all the programs of a round stay in the micro-op cache together. */
     const struct {
         struct code body;
         uint32_t instructions;
         struct shape shape;
-    } references[] = {{reference_imul, 1, {128, 16}}, {reference_add, 1, {256, 16}}, {reference_probe, 12, {32, 16}}};
+    } references[] = {{reference_imul, 1, {128, 16}},
+                      {reference_add, 1, {256, 16}},
+                      {reference_probe, 12, {32, 16}},
+                      {reference_loads, 8, {32, 16}}};
     for (size_t series = 0; evidence->has_references && series < SNIPPET_LONG; series++) {
         struct shape shape = references[series / 2].shape;
         shape.unroll /= series % 2 ? 4 : 1;

@@ -14,6 +14,11 @@ struct block_samples {
     size_t rounds;
 };
 
+/* A last block of a few rounds would have no floor to speak of, so the last two share what is left. */
+static inline size_t next_block_size(size_t left, size_t full) {
+    return left <= full ? left : smaller_size(full, left / 2);
+}
+
 /* Takes up to `rounds` rounds of all series, fewer if the budget runs out, counted from `since_ticks`. */
 bool references_sample(struct job *job, const struct evidence *evidence, const struct program programs[SERIES_COUNT],
                        size_t rounds, uint64_t since_ticks, struct block_samples *out);

@@ -110,7 +110,8 @@ void describe_metrics(const struct value *result, char *line, size_t capacity) {
     line[0] = '\0';
     FOR_EACH_VALUE (item, value_get(result, "metrics")) {
         /* What the references add to every chain is summed up at the end of the run. */
-        if (!item->key || list_holds("core_hz core_hz_low core_hz_high probe_width quiet", span_of(item->key)))
+        if (!item->key ||
+            list_holds("core_hz core_hz_low core_hz_high probe_width quiet refined_at", span_of(item->key)))
             continue;
         double number = value_number(item, "value");
         text_append(line, capacity, "%s%s %s %s", line[0] ? ", " : "", item->key,

@@ -12,7 +12,7 @@ const struct setting settings[SETTING_COUNT] = {
         "Take exactly this many samples, instead of stopping when the answer is settled.", 1, 1e7, true},
     [SETTING_COPIES] = {"copies", KIND_WHOLE, USED_BY_PLAN, "N", NULL,
         "Put at most this many copies of a snippet in one sample.", 4, 1e6, true},
-    [SETTING_BUDGET] = {"budget", KIND_REAL, USED_BY_PLAN, "SECONDS", "0.05",
+    [SETTING_BUDGET] = {"budget", KIND_REAL, USED_BY_PLAN, "SECONDS", "0.04",
         "How long to go on sampling one benchmark whose answer has not settled.", 0.001, 60, true},
     [SETTING_TIMEOUT] = {"timeout", KIND_REAL, USED_BY_PLAN, "SECONDS", NULL,
         "Fail a benchmark that takes longer than this, beyond its duration. Without it, only a sample that does not "

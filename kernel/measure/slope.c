@@ -2,7 +2,7 @@
 
 #include "kernel/measure/estimators.h"
 #include "kernel/measure/once.h"
-#include "kernel/measure/references.h"
+#include "kernel/measure/refine.h"
 
 /* A long sample spans at least this much. Shorter ones are too coarse; longer ones are rarely left in peace. */
 #define SAMPLE_TICKS 3400.0
@@ -14,7 +14,7 @@
 #define LOOPLESS_BYTES 6144.0
 #define COPIES_LIMIT 65536.0
 
-/* The same programs at several addresses, since where code lies can hold a core in a slower steady state. */
+/* The same programs at several addresses, so that no accident of where code lies decides the result. */
 enum { PLACEMENTS = 3 };
 enum { WARM_UP_ROUNDS = 4, ADAPTIVE_SAMPLES_LIMIT = 1 << 18, EMULATED_SAMPLES = 4096 };
 
@@ -83,6 +83,7 @@ static bool build(struct job *job, const struct snippet *snippet, uint32_t instr
     struct shape longest;
     if (!find_shape(job, snippet, instructions, &longest))
         return false;
+    evidence->copy_bytes = (double)snippet->body.length / instructions;
     harness_open(&job->bench->harness);
     bool built = true;
     for (size_t placement = 0; built && placement < PLACEMENTS; placement++) {
@@ -108,10 +109,11 @@ static bool has_enough(const struct job *job, const struct evidence *evidence, u
         return false;
     struct estimate estimate;
     estimate_slope(evidence, &estimate);
-    return estimate.settled || (!estimate.noisy && job_over_budget(job, start, 0.4));
+    return estimate.settled || (!estimate.noisy && job_over_budget(job, start, 0.5));
 }
 
-static void report(struct job *job, const struct evidence *evidence, const struct series_pair *series) {
+static void report(struct job *job, const struct program programs[SERIES_COUNT], const struct evidence *evidence,
+                   const struct series_pair *series) {
     struct estimate estimate;
     estimate_slope(evidence, &estimate);
     if (!(estimate.ticks > 0)) {
@@ -119,6 +121,7 @@ static void report(struct job *job, const struct evidence *evidence, const struc
         estimate.noisy = true;
         fail(&estimate.reason, "more copies took no longer than fewer, so there is no slope");
     }
+    refine_estimate(job, programs, evidence, &estimate);
     references_report(job, evidence, &estimate);
     if (job->benchmark->flags & BENCH_LATENCY && estimate.cycles_high < 0.9)
         job_note(job, "folded: this core merges such a chain at rename and runs several links in a cycle");
@@ -147,9 +150,7 @@ void measure_slope(struct job *job, const struct snippet *snippet, uint32_t inst
             return;
     start = job_now(job);
     do {
-        /* A last block of a few rounds would have no floor to speak of, so the last two share what is left. */
-        size_t left = limit - series.count;
-        size_t rounds = left <= BLOCK_ROUNDS ? left : smaller_size(BLOCK_ROUNDS, left / 2);
+        size_t rounds = next_block_size(limit - series.count, BLOCK_ROUNDS);
         if (!references_sample(job, evidence, programs[series.count / BLOCK_ROUNDS % PLACEMENTS], rounds, start,
                                &block))
             return;
@@ -159,7 +160,7 @@ void measure_slope(struct job *job, const struct snippet *snippet, uint32_t inst
         series.count += block.rounds;
         references_add_block(job, evidence, &block);
     } while (series.count < limit && !has_enough(job, evidence, start));
-    report(job, evidence, &series);
+    report(job, programs[0], evidence, &series);
 }
 
 static void show_bytes(struct job *job, const char *key, struct code code) {

@@ -11,7 +11,7 @@
 #include "tools/tool.h"
 
 /* Room for the harness and for any benchmark with no `samples` setting. Pages that are not touched cost nothing. */
-#define BASE_ARENA_BYTES (16 * MIB)
+#define BASE_ARENA_BYTES (17 * MIB)
 /* The OS's clock is quick to read, so a short window already bounds the rate within some ppm. */
 #define CALIBRATION_SECONDS 0.005
 #define STALL_SECONDS 5.0

@@ -157,7 +157,7 @@ enum exit_status qemu_run(const struct plan *plan, const char *const *extra_argu
         die(EXIT_BAD_INPUT, "--icount needs the emulator; leave out --accel kvm");
     const char *log_path = plan_text(plan, SETTING_LOG);
     struct watch watch = {plan, live, log_path ? fopen(log_path, "wbe") : NULL};
-    if (log_path && !watch.log)
+    if (log_path && (!watch.log || setvbuf(watch.log, NULL, _IONBF, 0) != 0))
         die(EXIT_BAD_INPUT, "cannot write %s: %s", log_path, strerror(errno));
 
     struct memory_file errors = memory_file(NULL, 0);
@@ -170,7 +170,7 @@ enum exit_status qemu_run(const struct plan *plan, const char *const *extra_argu
     }
     if (!live->ended)
         explain(&watch, &errors);
-    if (watch.log && fclose(watch.log) != 0)
+    if (watch.log && (ferror(watch.log) || fclose(watch.log) != 0))
         die(EXIT_FELL_SHORT, "cannot write %s: %s", log_path, strerror(errno));
     enum exit_status outcome = live_finish(live);
     bool refused_arguments = watch.records == 0 && extra_arguments[0] && WIFEXITED(status) && WEXITSTATUS(status) != 0;

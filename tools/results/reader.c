@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "kernel/measure/maths.h"
 #include "kernel/measure/wire.h"
 #include "tools/results/parse.h"
 #include "tools/tool.h"
@@ -89,8 +90,8 @@ static void end_line(struct reader *reader) {
 static bool is_in_marked_record(const struct reader *reader) {
     enum { SEAL_BYTES = sizeof WIRE_SEAL - 1 + CRC_DIGITS, MARK_WITHIN_BYTES = 256 };
     size_t length = reader->length;
-    return memmem(reader->line, length < MARK_WITHIN_BYTES ? length : MARK_WITHIN_BYTES, WIRE_MARK,
-                  strlen(WIRE_MARK)) &&
+    const char *mark = memmem(reader->line, smaller_size(length, MARK_WITHIN_BYTES), WIRE_MARK, strlen(WIRE_MARK));
+    return mark && !memchr(reader->line, '{', (size_t)(mark - reader->line)) &&
            memcmp(reader->line + length - SEAL_BYTES, WIRE_SEAL, strlen(WIRE_SEAL)) != 0;
 }
 

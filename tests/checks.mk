@@ -1,0 +1,67 @@
+# Tests, lint, benchmarks and fuzzing. Included by the Makefile.
+
+.PHONY: test lint format bench fuzz
+
+SANITIZE = -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Whatever can run on the host: all but what needs ring 0 or the firmware itself.
+PORTABLE = $(CORE) $(call sources,tools/results) tools/tool.c
+UNIT = $(PORTABLE) $(call sources,tests/unit kernel/devices) boot/firmware.c tools/hosted/system.c \
+	$(addprefix kernel/cpu/,apic.c msr.c paging.c trap.c)
+
+$(BUILD)/unit-obj/%.o: % Makefile
+	@mkdir -p $(@D)
+	@echo "CC $< (sanitized)"
+	@$(CC) $(HOSTED) $(EFI) $(SANITIZE) -MMD -MP -c $< -o $@
+
+$(BUILD)/unit: $(call objects,unit-obj,$(UNIT))
+	@$(CC) $(SANITIZE) -o $@ $^ -lcmocka -ljansson -lm
+
+test:
+	@scripts/packages.sh build run test
+	@$(PARALLEL) all kernel $(BUILD)/unit
+	@tests/run.sh
+
+FORMATTED = $(shell find boot kernel benches tools tests -name '*.[ch]' -o -name '*.cc')
+SCRIPTS = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+tidy = printf '%s\n' $(filter %.c %.cc,$(1)) | xargs -P $(JOBS) -I '{}' clang-tidy --quiet '{}' -- -fno-caret-diagnostics $(2)
+
+lint:
+	@scripts/packages.sh build lint
+	@echo clang-format
+	@clang-format --dry-run --Werror $(FORMATTED)
+	@echo shellcheck
+	@shellcheck --external-sources $(SCRIPTS)
+	@$(PARALLEL) BUILD=$(BUILD)/strict CFLAGS=-Werror $(BUILD)/strict/baretick >/dev/null
+	@echo clang-tidy
+	@$(call tidy,$(CORE) $(IMAGE),$(COMMON) $(EFI) -ffreestanding)
+	@$(call tidy,$(TOOL) $(call sources,tests/unit tests/fuzz),$(HOSTED) $(EFI))
+	@$(call tidy,tests/bench/peer.cc,-std=c++17)
+
+format:
+	@clang-format -i $(FORMATTED)
+
+$(BUILD)/peer: tests/bench/peer.cc
+	$(CXX) -std=c++17 -O2 $< -o $@ -lbenchmark -pthread
+
+bench:
+	@scripts/packages.sh build run bench
+	@$(PARALLEL) all $(BUILD)/peer
+	@tests/bench/accuracy.sh; accuracy=$$?; tests/bench/speed.sh && exit $$accuracy
+
+$(BUILD)/fuzz-obj/%.o: % Makefile
+	@mkdir -p $(@D)
+	@echo "CC $< (for fuzzing)"
+	@$(if $(filter %.S,$<),$(CC) $(COMMON),clang $(HOSTED) $(SANITIZE) -fsanitize=fuzzer-no-link) -MMD -MP -c $< -o $@
+
+$(BUILD)/fuzz_log $(BUILD)/fuzz_plan: $(BUILD)/%: $(call objects,fuzz-obj,$(PORTABLE) tests/fuzz/%.c)
+	@clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -ljansson -lm
+
+FUZZ_SECONDS = 600
+fuzz:
+	@scripts/packages.sh build fuzz
+	@$(PARALLEL) fuzz-log fuzz-plan
+
+fuzz-%: $(BUILD)/fuzz_%
+	@mkdir -p $(BUILD)/corpus-$*
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=$(BUILD)/ $(BUILD)/corpus-$* tests/samples

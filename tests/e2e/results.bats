@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# show and compare, on files that this release wrote. The samples stand for every release's files: never rewrite them.
+load common
+
+slower() {
+    edit "$SAMPLES/host.jsonl" "$2" "if .cycles then (.cycles, .cycles_low, .cycles_high, .ticks) *= $1 else . end"
+}
+
+@test "a file of format 1 opens whole" {
+    run -0 baretick show "$SAMPLES/host.jsonl" -o again.jsonl
+    cmp again.jsonl "$SAMPLES/host.jsonl"
+    says "imul.r64.latency"
+    run -0 baretick show - <"$SAMPLES/serial.log"
+    says "8.000"
+}
+
+@test "a capture with timestamps, colours and two boots reads like the clean log" {
+    baretick show "$SAMPLES/serial.log" -o clean.jsonl
+    cat "$SAMPLES/serial.log" "$SAMPLES/serial.log" | sed 's/^/[2026-01-02 03:04:05] \x1b[1m/; s/"name"/\x1b[0m&/' >captured.log
+    run -0 baretick show captured.log -o both.jsonl
+    cat clean.jsonl clean.jsonl | cmp - both.jsonl
+    baretick show captured.log --boot 2 -o second.jsonl
+    cmp clean.jsonl second.jsonl
+    run -0 baretick compare clean.jsonl captured.log
+    says "B is boot 2 of the 2"
+}
+
+@test "a damaged record is reported with its line, and the rest is kept" {
+    line=$(grep -an '"type":"result","name":"lea' "$SAMPLES/serial.log" | cut -d: -f1)
+    sed "${line}s/\"ticks\":8/\"ticks\":9/" "$SAMPLES/serial.log" >damaged.log
+    run -1 baretick show damaged.log -o r.jsonl
+    says "line $line: a record is damaged"
+    holds r.jsonl 'results | map(.name) == ["timer.lfence", "noise.gaps"]'
+}
+
+@test "a newer format and an oversized file are refused" {
+    edit "$SAMPLES/host.jsonl" new.jsonl 'if .format then .format = 2 else . end'
+    run -2 baretick compare "$SAMPLES/host.jsonl" new.jsonl --csv c.csv
+    says "format 2 is newer"
+    truncate -s 300M big.log
+    run -2 baretick show big.log
+    says "limit of 256 MiB"
+    [[ ! -e c.csv ]]
+}
+
+@test "the gate fails on a floor that moved beyond the limit and the intervals" {
+    slower 1.1 b.jsonl
+    run -1 baretick compare "$SAMPLES/host.jsonl" b.jsonl --fail-above 5
+    says "the floor moved up (+10.00% in cycles, beyond the intervals)"
+    run -0 baretick compare "$SAMPLES/host.jsonl" b.jsonl --fail-above 15
+    run -0 baretick compare b.jsonl "$SAMPLES/host.jsonl" --fail-above 5
+    says "the floor moved down"
+    slower 1.001 c.jsonl
+    run -0 baretick compare "$SAMPLES/host.jsonl" c.jsonl --fail-above 0.01
+    says "within the intervals"
+    says "undecided"
+}
+
+@test "the gate fails on a new failure, and on having nothing to check" {
+    edit "$SAMPLES/host.jsonl" b.jsonl 'if .name == "imul.r64.latency" then {type, name, timer, status: "failed"} else . end'
+    run -1 baretick compare "$SAMPLES/host.jsonl" b.jsonl --fail-above 50
+    edit "$SAMPLES/host.jsonl" c.jsonl 'if .timer then .timer = "other" else . end'
+    run -1 baretick compare "$SAMPLES/host.jsonl" c.jsonl --fail-above 50
+    says "nothing was checked"
+}
+
+@test "differences of machine, settings and code are warned of, and unmatched results listed" {
+    edit "$SAMPLES/host.jsonl" b.jsonl 'if .type == "run" then .cpu.model = 99 | .hypervisor = "other" | .settings.samples = 5
+        elif .name == "timer.lfence" then .code = "0" elif .name == "lea.r32.latency" then .params = {size: 4} else . end'
+    run -0 baretick compare "$SAMPLES/host.jsonl" b.jsonl
+    says "The CPU differs"
+    says "The hypervisor differs"
+    says "The setting samples differs"
+    says "The code hash differs between A and B, so they timed different bytes, in: timer.lfence."
+    says "only in A: lea.r32.latency (lfence) only in B: lea.r32.latency (lfence, size=4)"
+}
+
+@test "samples of different lengths are scaled before they stand side by side" {
+    baretick show "$SAMPLES/serial.log" -o a.jsonl
+    edit a.jsonl b.jsonl 'if .ticks then (.min, .median, .p99, .max, .histogram[][0]) += 8 * .copies | .copies *= 2 else . end'
+    run -0 baretick compare a.jsonl b.jsonl --fail-above 0
+    says "scaled"
+    says "B 8.000 8.000 8.000 8.000"
+    says "B against A: no difference"
+}
+
+hostile() {
+    edit "$SAMPLES/host.jsonl" "$1" 'if .cpu then .cpu.brand = "=HYPERLINK(\"x\")<script>document.title=\"run\"</script>"
+        elif .name == "lea.r32.latency" then .name = "=1+1,\"<script>alert(1)</script><img src=x>\u001b[2J" else . end'
+}
+
+@test "names stay text in the CSV and on the terminal" {
+    hostile h.jsonl
+    run -0 baretick show h.jsonl --csv h.csv
+    [[ $output != *$'\e'* ]]
+    grep -qF "\"'=1+1,\"\"<script>" h.csv
+    grep -qF "\"'=HYPERLINK(\"\"x\"\")" h.csv
+    run -1 grep -E '(^|,)"?=' h.csv
+}
+
+# Loads page.html in a frame and prints what inspect.html found there, as JSON.
+inspect() {
+    local flags=(--headless --disable-gpu --disable-background-networking --disable-component-update --no-first-run
+        --allow-file-access-from-files "--user-data-dir=$PWD/profile")
+    [[ $EUID -ne 0 ]] || flags+=(--no-sandbox)
+    cp "$BATS_TEST_DIRNAME/inspect.html" .
+    timeout 120 chromium "${flags[@]}" "$@" --dump-dom "file://$PWD/inspect.html" 2>/dev/null 3>&- |
+        sed -n 's/.*<pre id="found">\(.*\)<\/pre>.*/\1/p' >found.json
+}
+
+@test "in Chromium the page is whole, readable in light and dark, and keeps names as text" {
+    hostile h.jsonl
+    baretick compare h.jsonl "$SAMPLES/serial.log" "$SAMPLES/host.jsonl" --html page.html
+    inspect --blink-settings=preferredColorScheme=1
+    holds found.json 'first | .first == "verdict" and .active == 0 and .fetched == 0 and .charts >= 8 and .emptyPaths == 0
+        and .showsScriptAsText and .sections == ["Calibration", "Machine"] and .overflows == false'
+    holds found.json 'first | .paper > 0.9 and .leastContrast >= 4.5'
+    inspect --blink-settings=preferredColorScheme=0
+    holds found.json 'first | .paper < 0.1 and .leastContrast >= 4.5'
+}

@@ -1,0 +1,44 @@
+/* Any bytes as a baretick.cfg and as load options. A plan that is accepted has to read back as it was written. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernel/measure/plan_syntax.h"
+#include "kernel/measure/select.h"
+#include "tools/tool.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check_round_trip(const struct plan *plan) {
+    static struct plan again;
+    static struct selection selection;
+    struct reason why;
+    if (!select_check(plan, &why))
+        return;
+    select_benchmarks(plan, &selection);
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    struct sink sink = file_sink(out);
+    plan_write_file(plan, &sink);
+    plan_init(&again);
+    if (fclose(out) != 0 || selection.count == 0 || !plan_read_file(&again, (struct span){text, length}, &why))
+        abort();
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (plan_given(plan, id) && !plan_is(&again, id, plan_text(plan, id)))
+            abort();
+    free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static struct plan plan;
+    struct reason why;
+    plan_init(&plan);
+    if (plan_read_file(&plan, (struct span){(const char *)data, size}, &why))
+        check_round_trip(&plan);
+    char *line = strndup((const char *)data, size);
+    plan_init(&plan);
+    if (plan_read_options(&plan, line, false, &why))
+        check_round_trip(&plan);
+    free(line);
+    return 0;
+}

@@ -1,0 +1,53 @@
+/* A simulated board behind kernel/cpu/hw.h, written from the devices' register descriptions. Time passes only when
+ * the code under test touches it. */
+#pragma once
+
+#include "kernel/cpu/hw.h"
+
+#define SIM_HPET 0xfed00000U
+#define SIM_IO_APIC 0xfec00000U
+#define SIM_APIC 0xfee00000U
+#define SIM_MEMORY 0x100000U
+enum { SIM_PM_PORT = 0x608 };
+
+struct sim_leaf {
+    uint32_t leaf;
+    struct cpuid_regs regs;
+};
+
+struct sim_board {
+    double seconds, ticks;
+    double tsc_hz;
+    double window_hz[5]; /* If set, the TSC's rate in each nominal 60 ms from `windows_from` on. */
+    double windows_from;
+    double stall_at, stall_seconds;
+    uint64_t accesses;
+
+    uint32_t hpet_period_fs, hpet_configuration, hpet_start;
+    bool hpet_dead;
+    enum { PIT_WORKS, PIT_GATED, PIT_ABSENT } pit;
+    uint32_t pit_gate, pit_latch;
+    uint32_t pm_start;
+    double pm_speed;
+
+    uint64_t uart;
+    uint32_t uart_registers[8], uart_divisor;
+    bool uart_stuck;
+    char sent[256];
+    size_t sent_count;
+
+    uint32_t pic[2], io_apic_select, io_apic_pins[24], apic[64];
+    struct {
+        uint32_t index;
+        uint64_t value;
+        enum { MSR_WORKS, MSR_DROPS_WRITES, MSR_FAULTS_ON_WRITE } kind;
+    } msrs[4];
+    struct sim_leaf leaves[12]; /* Any other answers with junk. */
+    uint8_t memory[4096];       /* At SIM_MEMORY. */
+};
+
+extern struct sim_board board;
+extern const struct cpu_probe sim_cpu;
+
+/* A healthy board with a 2995 MHz TSC, and an HPET that firmware left stopped. */
+void sim_board_reset(void);

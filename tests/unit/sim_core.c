@@ -1,0 +1,109 @@
+#include "tests/unit/sim_core.h"
+
+#include <math.h>
+
+#include "kernel/measure/plan_syntax.h"
+#include "kernel/measure/run.h"
+#include "tests/unit/sim_board.h"
+#include "tests/unit/unit.h"
+
+extern const struct code reference_add, reference_imul, reference_probe, reference_loads, step_probe;
+
+enum { TIMER_CYCLES = 82, BETWEEN_CYCLES = 300 };
+
+static struct sim_core *core;
+
+struct sim_core sim_core_default(void) {
+    return (struct sim_core){.core_hz = 3.24e9, .step_ticks = 24.5, .snippet_cycles = 3, .imul_cycles = 3, .seed = 1};
+}
+
+static void spend(double cycles) {
+    bool changed = core->later_core_hz > 0 && core->seconds >= core->changes_at_seconds;
+    double seconds = cycles / (changed ? core->later_core_hz : core->core_hz);
+    if (random_share(&core->seed) < seconds * core->interrupt_hz)
+        seconds += 2e-6 + 40e-6 * random_share(&core->seed);
+    core->seconds += seconds;
+}
+
+static uint64_t ticks(void *ctx) {
+    spend(40);
+    return (uint64_t)(floor(core->seconds * SIM_TSC_HZ / core->step_ticks) * core->step_ticks);
+}
+
+static uint64_t read_nanoseconds(const struct counter *counter) {
+    spend(80);
+    uint64_t now = (uint64_t)(core->seconds * 1e9);
+    spend(80);
+    return now;
+}
+
+static double program_cycles(const struct program *program) {
+    const uint8_t *body = program->snippet->body.bytes;
+    double copies = (double)program->shape.unroll * larger(program->shape.loops, 1);
+    double slowed = 1 + core->sibling_least + (core->sibling_most - core->sibling_least) * random_share(&core->seed);
+    if (body == step_probe.bytes)
+        return 255 * random_share(&core->seed);
+    if (body == reference_add.bytes)
+        return copies;
+    if (body == reference_imul.bytes)
+        return copies * core->imul_cycles;
+    if (body == reference_probe.bytes)
+        return copies * 3 * slowed;
+    if (body == reference_loads.bytes)
+        return copies * 8 / 3 * slowed * (1 + core->throttling);
+    slowed *= 1 + core->throttling;
+    return copies * (core->snippet_cycles * (core->snippet_suffers ? slowed : 1) + copies * core->squared_cycles);
+}
+
+static bool execute(void *ctx, const struct program *program, struct fault *fault) {
+    spend((double)(BETWEEN_CYCLES + program->slots->dither_count));
+    program->slots->start_ticks = ticks(NULL);
+    spend(TIMER_CYCLES - 40 + program_cycles(program));
+    program->slots->stop_ticks = ticks(NULL);
+    program->slots->r15_after = program->slots->r15_before;
+    return true;
+}
+
+static void protect(void *ctx, void *start, size_t size_bytes, enum access access) {
+}
+
+static void count_events(void *ctx, struct events *out) {
+    *out = (struct events){{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
+}
+
+static void describe(void *ctx, struct value *run) {
+}
+
+const struct value *sim_core_run(struct sim_core *simulated, const char *plan_text) {
+    static uint8_t memory[16 * MIB], record_memory[RECORDS_BYTES];
+    static struct plan plan;
+    static struct run run;
+    struct arena arena = {.base = memory, .size_bytes = sizeof memory};
+    struct arena records = {.base = record_memory, .size_bytes = sizeof record_memory};
+    const struct counter clock = {"simulated", "os", .read = read_nanoseconds, .mask = UINT64_MAX, .hz = 1e9};
+    const struct platform platform = {"linux",
+                                      &sim_cpu,
+                                      &arena,
+                                      &records,
+                                      &clock,
+                                      !simulated->no_clock,
+                                      0.002,
+                                      .ticks = ticks,
+                                      .protect = protect,
+                                      .execute = execute,
+                                      .count_events = count_events,
+                                      .describe = describe,
+                                      .emit = keep_record};
+    struct reason why;
+    core = simulated;
+    sim_board_reset();
+    board.leaves[0] = (struct sim_leaf){0, {7, 0, 0, 0}};
+    board.leaves[1] = (struct sim_leaf){1, {0, 0, 3 << 27, 0}};
+    board.leaves[2] = (struct sim_leaf){7, {0, 1 << 5, 0, 0}};
+    forget_records();
+    plan_init(&plan);
+    assert_true(plan_read_file(&plan, span_of(plan_text), &why));
+    assert_true(run_begin(&run, &platform, &plan, &why));
+    run_benchmarks(&run);
+    return kept_record("result", NULL);
+}

@@ -1,0 +1,26 @@
+/* A simulated core as a platform. It runs no code: it works out how long each program would take. */
+#pragma once
+
+#include "kernel/measure/record.h"
+
+struct sim_core {
+    double core_hz, step_ticks;
+    double snippet_cycles; /* Of any snippet but the references. */
+    double imul_cycles;
+    double squared_cycles; /* Added for each copy squared. */
+    double later_core_hz, changes_at_seconds;
+    double interrupt_hz;
+    double sibling_least, sibling_most; /* By how much a sibling slows the wide probe. */
+    double throttling;                  /* By how much the rationing of power slows loads. */
+    bool snippet_suffers;               /* From both, as much as the probes. */
+    bool no_clock;
+    uint64_t seed;
+    double seconds;
+};
+
+#define SIM_TSC_HZ 2.45e9
+
+/* A quiet 3.24 GHz core whose TSC steps every 10 ns, and a snippet of three cycles. */
+struct sim_core sim_core_default(void);
+/* Runs the plan in this baretick.cfg text, and returns its last result. */
+const struct value *sim_core_run(struct sim_core *core, const char *plan_text);

@@ -1,0 +1,161 @@
+/* CPUID, MSRs, traps, the local APIC and the page tables. */
+#include "kernel/cpu/msr.h"
+#include "kernel/cpu/paging.h"
+#include "kernel/cpu/trap.h"
+#include "tests/unit/sim_board.h"
+#include "tests/unit/unit.h"
+
+#define INTEL 0x756e6547, 0x6c65746e, 0x49656e69
+#define AMD 0x68747541, 0x444d4163, 0x69746e65
+#define DE_CFG 0xc0011029
+
+TEST(a_leaf_above_the_highest_is_not_read) {
+    struct cpu cpu;
+    sim_board_reset();
+    board.leaves[0] = (struct sim_leaf){0, {0xd, INTEL}};
+    board.leaves[1] = (struct sim_leaf){1, {0x506e3, 0, 0, 0}};
+    cpu_identify(&sim_cpu, &cpu);
+    assert_false(known(cpu.claimed_tsc_hz));
+    assert_true(cpu.intel && cpu.family == 6 && cpu.model == 0x5e && cpu.stepping == 3);
+    assert_string_equal(cpu.brand, "");
+    assert_string_equal(cpu_lacks(&cpu, CPU_RDTSCP), "RDTSCP");
+}
+
+TEST(the_claim_comes_from_leaf_0x15_or_without_a_crystal_from_0x16) {
+    struct cpu cpu;
+    sim_board_reset();
+    board.leaves[0] = (struct sim_leaf){0, {0x16, INTEL}};
+    board.leaves[1] = (struct sim_leaf){0x15, {2, 188, 38400000, 0}};
+    board.leaves[2] = (struct sim_leaf){0x16, {2200, 0, 0, 0}};
+    cpu_identify(&sim_cpu, &cpu);
+    assert_near(cpu.claimed_tsc_hz, 3609.6e6, 0);
+    board.leaves[1].regs.ecx = 0;
+    cpu_identify(&sim_cpu, &cpu);
+    assert_near(cpu.claimed_tsc_hz, 2200e6, 0);
+}
+
+TEST(avx_counts_only_while_its_state_is_enabled) {
+    struct cpu cpu;
+    sim_board_reset();
+    board.leaves[0] = (struct sim_leaf){0, {1, AMD}};
+    board.leaves[1] = (struct sim_leaf){1, {0xa20f10, 0, 1 << 28 | 1 << 12, 0}};
+    cpu_identify(&sim_cpu, &cpu);
+    assert_true(cpu.amd && cpu.family == 0x19 && cpu.model == 0x21);
+    assert_string_equal(cpu_lacks(&cpu, CPU_AVX | CPU_FMA), "AVX");
+    board.leaves[1].regs.ecx |= 1 << 27;
+    cpu_identify(&sim_cpu, &cpu);
+    assert_null(cpu_lacks(&cpu, CPU_AVX | CPU_FMA));
+}
+
+TEST(lfence_is_made_serialising_on_amd_and_put_back) {
+    const struct cpu zen = {.amd = true, .family = 0x17};
+    struct msr_change change;
+    sim_board_reset();
+    board.msrs[0].index = DE_CFG;
+    board.msrs[0].value = 0x500;
+    assert_string_equal(msr_serialise_lfence(&zen, &change), "made serialising");
+    assert_int_equal(board.msrs[0].value, 0x502);
+    msr_undo(&change);
+    assert_int_equal(board.msrs[0].value, 0x500);
+    assert_string_equal(msr_serialise_lfence(&(struct cpu){.intel = true}, &change), "serialising");
+    assert_int_equal(board.msrs[0].value, 0x500);
+}
+
+TEST(an_msr_that_faults_or_drops_writes_is_not_believed) {
+    const struct cpu zen = {.amd = true, .family = 0x17};
+    struct msr_change change;
+    uint32_t revision;
+    sim_board_reset();
+    assert_contains(msr_serialise_lfence(&zen, &change), "not confirmed");
+    assert_false(msr_microcode(&zen, &revision));
+    assert_false(known(msr_smi_count(&(struct cpu){.intel = true})));
+    board.msrs[0].index = DE_CFG;
+    board.msrs[0].kind = MSR_DROPS_WRITES;
+    assert_contains(msr_serialise_lfence(&zen, &change), "not confirmed");
+    board.msrs[0].kind = MSR_FAULTS_ON_WRITE;
+    assert_contains(msr_serialise_lfence(&zen, &change), "not confirmed");
+    board.msrs[1].index = 0x34; /* Reads as 0, but means nothing on AMD. */
+    assert_false(known(msr_smi_count(&zen)));
+}
+
+static int fatal_faults;
+
+static void count_fatal(const struct fault *fault) {
+    fatal_faults++;
+}
+
+TEST(a_trap_resumes_where_it_should) {
+    struct slots slots = {.caller_rsp = 0x7000};
+    struct traps traps = {.apic = &(struct apic){0}, .fatal = count_fatal};
+    struct trap_frame frame = {.vector = 13, .rip = (uintptr_t)hw_wrmsr_site};
+    trap_handle(&frame, &traps, 0);
+    assert_int_equal(frame.rip, (uintptr_t)hw_msr_refused);
+
+    traps.running = &(struct program){.slots = &slots};
+    frame = (struct trap_frame){.vector = 0xf0, .rip = 0x1234, .rflags = 0x202};
+    trap_handle(&frame, &traps, 0);
+    assert_true(frame.rip == 0x1234 && traps.interrupts == 1 && traps.running);
+
+    frame = (struct trap_frame){.vector = 14, .rip = 0x1234, .rflags = 0x502};
+    trap_handle(&frame, &traps, 0x99);
+    assert_true(frame.rip == (uintptr_t)harness_abandon && frame.rsp == 0x7000 && frame.rflags == 2);
+    assert_true(!traps.running && traps.fault.rip == 0x1234 && traps.fault.address == 0x99 && fatal_faults == 0);
+    trap_handle(&frame, &traps, 0);
+    assert_int_equal(fatal_faults, 1);
+}
+
+TEST(the_local_apic_is_masked_except_for_nmis_and_restored) {
+    struct apic apic;
+    sim_board_reset();
+    board.leaves[0] = (struct sim_leaf){0, {1, INTEL}};
+    board.leaves[1] = (struct sim_leaf){1, {0, 0, 0, 1 << 9}};
+    board.msrs[0].index = 0x1b;
+    board.msrs[0].value = SIM_APIC | 0x900;
+    board.apic[0x3] = 5 << 16;
+    board.apic[0x32] = 0x20020;
+    board.apic[0x35] = 0x700;
+    board.apic[0x36] = 0x400;
+    struct sim_board before = board;
+    apic_find(&apic);
+    apic_mask(&apic);
+    assert_true(board.apic[0x32] == 0x30020 && board.apic[0x35] == 0x10700 && board.apic[0x36] == 0x400);
+    assert_int_equal(board.apic[0x2f], 0);         /* This APIC has no such entry. */
+    assert_false(apic_start_timer(&apic, 100000)); /* The simulated timer never counts. */
+    apic_restore(&apic);
+    assert_memory_equal(board.apic, before.apic, sizeof board.apic);
+}
+
+/* "rwx", "r--" and so on, as the CPU would find them. */
+static const char *rights(const struct paging *paging, uint64_t address) {
+    const uint64_t *table = paging->root;
+    for (unsigned level = paging->levels;; level--) {
+        uint64_t entry = table[address >> (3 + 9 * level) & 511], target = entry & 0x000ffffffffff000;
+        if (!(entry & 1))
+            return "---";
+        if (level == 1 || entry & 0x80) {
+            assert_int_equal(target, address >> (3 + 9 * level) << (3 + 9 * level));
+            return entry >> 63 ? (entry & 2 ? "rw-" : "r--") : entry & 2 ? "rwx" : "r-x";
+        }
+        table = (const uint64_t *)target;
+    }
+}
+
+TEST(page_tables_map_only_what_is_asked_above_4_gib_too) {
+    static uint8_t memory[MIB];
+    const uint64_t base = 0x13ffff000, middle = base + 5 * MIB;
+    for (unsigned levels = 4; levels <= 5; levels++) {
+        struct paging paging;
+        assert_true(paging_init(&paging, &(struct arena){.base = memory, .size_bytes = sizeof memory}, levels, true));
+        assert_true(paging_map(&paging, base, 3000 * MIB, ACCESS_DATA));
+        assert_true(paging_map(&paging, middle, PAGE_BYTES, ACCESS_CODE));
+        assert_true(paging_map(&paging, middle + PAGE_BYTES, PAGE_BYTES, ACCESS_NONE));
+        assert_string_equal(rights(&paging, 0), "---");
+        assert_string_equal(rights(&paging, base - 1), "---");
+        assert_string_equal(rights(&paging, middle - 1), "rw-");
+        assert_string_equal(rights(&paging, middle), "r-x");
+        assert_string_equal(rights(&paging, middle + PAGE_BYTES), "---");
+        assert_string_equal(rights(&paging, middle + 2 * PAGE_BYTES), "rw-");
+        assert_string_equal(rights(&paging, base + 3000 * MIB - 1), "rw-");
+        assert_string_equal(rights(&paging, base + 3000 * MIB), "---");
+    }
+}

@@ -1,0 +1,158 @@
+/* ACPI, the UART and the interrupt controllers. */
+#include "kernel/devices/irq.h"
+#include "kernel/devices/uart.h"
+#include "tests/unit/sim_board.h"
+#include "tests/unit/unit.h"
+
+enum { RSDP = 0, ROOT = 64, FADT = 256, HPET = 768, SPCR = 1024, MADT = 1280, TABLES_END = 1400 };
+
+static void put(size_t at, uint64_t value, size_t size_bytes) {
+    memcpy(board.memory + at, &value, size_bytes);
+}
+
+static void checksum(size_t at, size_t length, size_t offset) {
+    uint8_t sum = board.memory[at + offset] = 0;
+    for (size_t i = 0; i < length; i++)
+        sum = (uint8_t)(sum + board.memory[at + i]);
+    board.memory[at + offset] = (uint8_t)-sum;
+}
+
+static void seal(size_t at, const char *signature, size_t length) {
+    memmove(board.memory + at, signature, 4);
+    put(at + 4, length, 4);
+    checksum(at, length, 9);
+}
+
+/* An ACPI 1.0 machine, or a later one. The first entry of the root table is null, as OVMF's is with no ACPI. */
+static void write_tables(bool modern) {
+    size_t width = modern ? 8 : 4;
+    sim_board_reset();
+    const size_t tables[] = {FADT, HPET, SPCR, MADT};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        put(ROOT + 36 + (i + 1) * width, SIM_MEMORY + tables[i], width);
+    seal(ROOT, modern ? "XSDT" : "RSDT", 36 + 5 * width);
+    put(RSDP, 0x2052545020445352, 8);
+    put(RSDP + 15, modern ? 2 : 0, 1);
+    put(RSDP + (modern ? 24 : 16), SIM_MEMORY + ROOT, width);
+    checksum(RSDP, 20, 8);
+    checksum(RSDP, 36, 32);
+
+    put(FADT + 76, 0xb008, 4);
+    put(FADT + 91, 4, 1);
+    put(FADT + 208, 1, 1);
+    put(FADT + 212, SIM_PM_PORT, 8);
+    seal(FADT, "FACP", modern ? 276 : 116);
+    put(HPET + 44, SIM_HPET, 8);
+    seal(HPET, "HPET", 56);
+    put(SPCR + 43, 3, 1);
+    put(SPCR + 44, 0xfedc9000, 8);
+    seal(SPCR, "SPCR", 80);
+    put(MADT + 44, 0x0800, 2);
+    put(MADT + 52, 0x0c01, 2);
+    put(MADT + 56, SIM_IO_APIC, 4);
+    seal(MADT, "APIC", 64);
+}
+
+TEST(acpi_finds_each_device_through_either_root_table) {
+    struct acpi acpi;
+    for (int modern = 0; modern < 2; modern++) {
+        write_tables(modern);
+        acpi_read(SIM_MEMORY, &acpi);
+        assert_int_equal(acpi.pm_timer, modern ? SIM_PM_PORT : 0xb008);
+        assert_int_equal(acpi.hpet, SIM_HPET);
+        assert_int_equal(acpi.console, 0xfedc9000);
+        assert_int_equal(acpi.console_width_bytes, 4);
+        assert_int_equal(acpi.io_apic_count, 1);
+    }
+}
+
+TEST(acpi_distrusts_bad_checksums_impossible_addresses_and_reduced_hardware) {
+    struct acpi acpi;
+    write_tables(true);
+    put(HPET + 44, 0xfed0000000000000, 8);
+    seal(HPET, "HPET", 56);
+    put(FADT + 112, 1 << 20, 4);
+    seal(FADT, "FACP", 276);
+    board.memory[SPCR + 20]++;
+    acpi_read(SIM_MEMORY, &acpi);
+    assert_true(acpi.has_hpet_table && acpi.has_fadt);
+    assert_int_equal(acpi.hpet | acpi.pm_timer | acpi.console, 0);
+    acpi_read(0, &acpi);
+    assert_false(acpi.has_fadt);
+}
+
+TEST(acpi_gives_only_usable_addresses_from_any_tables) {
+    uint64_t seed = 2;
+    for (int trial = 0; trial < 3000; trial++) {
+        write_tables(trial % 2);
+        for (int i = 0; i < 20; i++)
+            board.memory[ROOT + next_random(&seed) % (TABLES_END - ROOT)] = (uint8_t)next_random(&seed);
+        seal(FADT, "FACP", 36 + next_random(&seed) % 250);
+        seal(MADT, "APIC", 36 + next_random(&seed) % 80);
+        seal(HPET, "HPET", 36 + next_random(&seed) % 30);
+        struct acpi acpi;
+        acpi_read(SIM_MEMORY, &acpi);
+        assert_true(acpi.hpet == 0 || hw_physical(acpi.hpet, PAGE_BYTES));
+        assert_true(acpi.pm_timer < HW_PORT_LIMIT || hw_physical(acpi.pm_timer, PAGE_BYTES));
+    }
+}
+
+TEST(the_uart_is_found_on_any_legacy_port_and_sends_crlf) {
+    struct uart uart;
+    sim_board_reset();
+    board.uart = 0x2f8;
+    assert_true(uart_find(&uart, &(struct acpi){0}, 0));
+    uart_start(&uart, &(struct acpi){0}, 9600);
+    uart_write(&uart, "a\nb", 3);
+    assert_string_equal(board.sent, "a\r\nb");
+    assert_int_equal(board.uart_divisor, 12);
+    assert_int_equal(board.uart_registers[3], 3);
+    assert_false(uart_find(&uart, &(struct acpi){0}, 0x3f8)); /* A port that the user names is the only one tried. */
+}
+
+TEST(acpis_console_keeps_the_firmwares_divisor) {
+    struct uart uart;
+    struct acpi acpi = {.console = 0xfedc9000, .console_width_bytes = 4};
+    sim_board_reset();
+    board.uart = acpi.console;
+    board.uart_divisor = 26;
+    assert_true(uart_find(&uart, &acpi, 0));
+    uart_start(&uart, &acpi, 115200);
+    uart_write(&uart, "x", 1);
+    assert_string_equal(board.sent, "x");
+    assert_int_equal(board.uart_divisor, 26);
+}
+
+TEST(a_missing_uart_costs_nothing_and_a_stuck_one_is_dropped_once) {
+    struct uart uart;
+    sim_board_reset();
+    board.uart = 0x7000;
+    assert_false(uart_find(&uart, &(struct acpi){0}, 0));
+    uart_start(&uart, &(struct acpi){0}, 0);
+    uart_write(&uart, "lost", 4);
+    assert_true(board.accesses < 20);
+
+    sim_board_reset();
+    assert_true(uart_find(&uart, &(struct acpi){0}, 0));
+    board.uart_stuck = true;
+    uart_write(&uart, "a long line of text", 19);
+    uart_drain(&uart);
+    assert_true(board.seconds < 5);
+    assert_int_equal(board.sent_count, 0);
+}
+
+TEST(interrupt_controllers_are_masked_and_restored_but_smi_and_nmi_pins_are_left) {
+    struct acpi acpi = {.io_apics = {SIM_IO_APIC}, .io_apic_count = 1};
+    struct irq_masks masks;
+    sim_board_reset();
+    board.pic[0] = 0xfa;
+    memcpy(board.io_apic_pins, (uint32_t[]){0x30, 0x10031, 0x200, 0x400}, 16);
+    struct sim_board before = board;
+    irq_mask(&masks, &acpi);
+    assert_int_equal(board.pic[0] & board.pic[1], 0xff);
+    assert_memory_equal(board.io_apic_pins, ((uint32_t[]){0x10030, 0x10031, 0x200, 0x400}), 16);
+    assert_int_equal(board.io_apic_pins[23], 0x10000);
+    irq_restore(&masks, &acpi);
+    assert_memory_equal(board.io_apic_pins, before.io_apic_pins, sizeof board.io_apic_pins);
+    assert_memory_equal(board.pic, before.pic, sizeof board.pic);
+}
