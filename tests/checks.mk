@@ -23,7 +23,7 @@ test:
 
 FORMATTED = $(shell find boot kernel benches tools tests -name '*.[ch]' -o -name '*.cc')
 SCRIPTS = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
-tidy = printf '%s\n' $(filter %.c %.cc,$(1)) | xargs -P $(JOBS) -I '{}' clang-tidy --quiet '{}' -- -fno-caret-diagnostics $(2)
+tidy = printf '%s\n' $(filter %.c %.cc,$(1)) | xargs -P $(JOBS) -I '{}' clang-tidy --quiet $(3) '{}' -- -fno-caret-diagnostics $(2)
 
 lint:
 	@scripts/packages.sh build lint
@@ -35,7 +35,8 @@ lint:
 	@echo clang-tidy
 	@$(call tidy,$(CORE) $(IMAGE),$(COMMON) $(EFI) -ffreestanding)
 	@$(call tidy,$(TOOL) $(call sources,tests/unit tests/fuzz),$(HOSTED) $(EFI))
-	@$(call tidy,tests/bench/peer.cc,-std=c++17)
+	@# The analyser cannot see that Google Benchmark keeps what is registered with it.
+	@$(call tidy,tests/bench/peer.cc,-std=c++17,--checks=-clang-analyzer-cplusplus.NewDeleteLeaks)
 
 format:
 	@clang-format -i $(FORMATTED)

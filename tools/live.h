@@ -20,8 +20,9 @@ struct live {
 
 /* Dies if the output file could not be written, but leaves an older one as it is until the first record comes. */
 void live_begin(struct live *live, const struct plan *plan);
-void live_record(void *live, const struct value *record);
+/* `ctx` is the struct live, here and for live_pulse. */
+void live_record(void *ctx, const struct value *record);
 /* Shows what is going on now, or with NULL, clears that. */
 void live_progress(struct live *live, const char *text);
-void live_pulse(void *live);
+void live_pulse(void *ctx);
 enum exit_status live_finish(struct live *live);

@@ -32,11 +32,12 @@ bool references_build(struct job *job, struct evidence *evidence, struct program
                       {reference_probe, 12, {32, 16}},
                       {reference_loads, 8, {32, 16}}};
     for (size_t series = 0; evidence->has_references && series < SNIPPET_LONG; series++) {
-        struct shape shape = references[series / 2].shape;
+        size_t pair = series / 2;
+        struct shape shape = references[pair].shape;
         shape.unroll /= series % 2 ? 4 : 1;
-        snippets[series / 2].body = references[series / 2].body;
-        evidence->copies[series] = (double)shape.unroll * shape.loops * references[series / 2].instructions;
-        if (!job_build(job, &snippets[series / 2], timer_named(span_of("lfence")), shape, &programs[series]))
+        snippets[pair].body = references[pair].body;
+        evidence->copies[series] = (double)shape.unroll * shape.loops * references[pair].instructions;
+        if (!job_build(job, &snippets[pair], timer_named(span_of("lfence")), shape, &programs[series]))
             return false;
     }
     return true;

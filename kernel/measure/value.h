@@ -31,8 +31,10 @@ struct value {
     };
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared. */
 #define FOR_EACH_VALUE(item, container)                                                                                \
     for (const struct value *item = value_first(container); (item) != NULL; (item) = (item)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A new record of the given `type`, or an empty object if that is NULL. */
 struct value *value_record(struct arena *arena, const char *type);

@@ -53,7 +53,6 @@ done
 for rows in ours peer busy; do
     jq -s --argjson published "$published" -f "$here/score.jq" "$work/$rows" >"$work/$rows.score"
 done
-[[ -z ${KEEP:-} ]] || cp "$work"/{ours,peer,busy} "$KEEP"
 
 score() {
     jq -c "$2" "$work/$1.score"
@@ -62,9 +61,10 @@ jq -r 'select(.type == "run") | "\(.cpu.brand), family \(.cpu.family) model \(.c
 printf '\n| Kernel | Published | baretick, median | best | noisy, of %d | Google Benchmark, median | best |\n' "$PROCESSES"
 echo '|---|--:|--:|--:|--:|--:|--:|'
 for kernel in "${kernels[@]}"; do
-    # shellcheck disable=SC2046 # Five numbers.
-    printf '| `%s` | %s | %.4f | %.4f | %d | %.4f | %.4f |\n' "$kernel" "$(jq -r ".\"$kernel\"" <<<"$published")" \
-        $(score ours ".kernels.\"$kernel\" | .median // 0, .best // 0, .noisy") $(score peer ".kernels.\"$kernel\" | .median, .best")
+    mapfile -t our < <(score ours ".kernels.\"$kernel\" | .median, .best, .noisy" | sed s/null/nan/)
+    mapfile -t their < <(score peer ".kernels.\"$kernel\" | .median, .best")
+    printf "| \`%s\` | %s | %.4f | %.4f | %d | %.4f | %.4f |\n" "$kernel" "$(jq -r ".\"$kernel\"" <<<"$published")" \
+        "${our[0]}" "${our[1]}" "${our[2]}" "${their[0]}" "${their[1]}"
 done
 
 our_seconds=$(jq -s 'add / length' "$work/ours.seconds")

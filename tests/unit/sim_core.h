@@ -23,4 +23,4 @@ struct sim_core {
 /* A quiet 3.24 GHz core whose TSC steps every 10 ns, and a snippet of three cycles. */
 struct sim_core sim_core_default(void);
 /* Runs the plan in this baretick.cfg text, and returns its last result. */
-const struct value *sim_core_run(struct sim_core *core, const char *plan_text);
+const struct value *sim_core_run(struct sim_core *simulated, const char *plan_text);

@@ -51,7 +51,7 @@ const char **qemu_command(const struct plan *plan, bool kvm, const char *const *
         ADD(&words, "-icount", allocate_text("shift=%s,sleep=off", plan_text(plan, SETTING_ICOUNT)));
     if (plan_is(plan, SETTING_ON, "qemu-linux"))
         ADD(&words, "-kernel", locate_kernel(plan), "-initrd", allocate_text("%s", guest_make_initramfs(plan).path),
-            "-append", GUEST_KERNEL_ARGUMENTS);
+            "-append", (GUEST_KERNEL_ARGUMENTS));
     else /* Index 1 leaves 0 for a -kernel that the user adds. */
         ADD(&words, "-drive", allocate_text("if=none,id=stick,format=raw,file=%s", disk_make_usb(plan).path), "-device",
             "usb-storage,drive=stick,bootindex=1");

@@ -118,12 +118,13 @@ static void gather(const struct comparison *comparison, const struct row *row, s
         double below = 0;
         for (size_t i = 0; i < all->counts[side]; i++)
             all->totals[side] += points[i].y;
-        for (size_t i = 0; i < all->counts[side]; below += points[i++].y) {
+        for (size_t i = 0; i < all->counts[side]; i++) {
             double ticks = ticks_of(all, side, points[i].x);
             all->lowest = smaller(all->lowest, ticks);
             all->highest = larger(all->highest, ticks);
             if (below < 0.95 * all->totals[side])
                 all->body_end = larger(all->body_end, ticks);
+            below += points[i].y;
         }
         all->most_samples = larger(all->most_samples, all->totals[side]);
         all->grain =

@@ -4,4 +4,4 @@
 #include "tools/results/reader.h"
 
 /* NULL unless it is an object with a `type`. */
-struct record *parse_record(const char *json, size_t length, struct reason *why);
+struct record *parse_record(const char *text, size_t length, struct reason *why);
