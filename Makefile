@@ -18,7 +18,7 @@ COMMON = -std=c11 -O2 -g -I. -isystem /usr/include/stb -fno-math-errno
 # into both the image and the command: the two run the same machine code.
 FREESTANDING = $(COMMON) -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) -fpie \
 	-fvisibility=hidden -mno-red-zone -fno-stack-protector -fcf-protection=none -fno-asynchronous-unwind-tables
-EFI = -isystem $(EFI_INCLUDE) -isystem $(EFI_INCLUDE)/x86_64 -DGNU_EFI_USE_MS_ABI
+EFI = -isystem $(EFI_INCLUDE) -isystem $(EFI_INCLUDE)/x86_64 -DGNU_EFI_USE_MS_ABI -fshort-wchar
 HOSTED = $(COMMON) -D_GNU_SOURCE
 
 sources = $(sort $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S)))

@@ -2,6 +2,8 @@
  * either executable or writable, never both: some firmware refuses an image that is. */
 OUTPUT_FORMAT("elf64-x86-64")
 ENTRY(_start)
+/* Newer start-up code enters through a library function that runs constructors. We have none. */
+PROVIDE_HIDDEN(_entry = efi_main);
 
 SECTIONS
 {

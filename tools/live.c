@@ -11,7 +11,9 @@ static _Noreturn void cannot_write(const struct live *live, enum exit_status sta
 }
 
 void live_begin(struct live *live, const struct plan *plan) {
-    *live = (struct live){.plan = plan, .on_terminal = isatty(STDERR_FILENO) && isatty(STDOUT_FILENO)};
+    /* Whatever reads a pipe may be writing to the same terminal. */
+    bool piped = !isatty(STDOUT_FILENO) && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
+    *live = (struct live){.plan = plan, .on_terminal = isatty(STDERR_FILENO) && !piped};
     renderer_init(&live->renderer, file_sink(stdout), false);
     const char *path = plan_text(plan, SETTING_OUTPUT);
     if (!path)

@@ -8,6 +8,10 @@
 #define TRIAL_SECONDS 0.0005
 enum { TRIAL_READS_LEAST = 1000, READS_LIMIT = 20000000, TRIALS = 3 };
 
+/* A clock that is slow to read gets longer windows, or their bounds would be too wide to use. */
+#define WINDOW_READS 8000
+#define WINDOW_SECONDS_MOST 0.08
+
 #define SLOWEST_TSC_HZ 50e6
 #define FASTEST_TSC_HZ 20e9
 /* Crystals agree far better than this, so a larger difference is a fault, not an error of measurement. */
@@ -18,7 +22,7 @@ enum { TRIAL_READS_LEAST = 1000, READS_LIMIT = 20000000, TRIALS = 3 };
 struct source {
     struct source_result *result;
     struct follower follower;
-    double rough_hz;
+    double rough_hz, read_ticks;
     uint64_t last_read_ticks, longest_unread_ticks;
     struct burst edges[CALIBRATION_WINDOWS + 1];
 };
@@ -43,6 +47,7 @@ static bool try_source(struct source *source) {
                 return fail(&result->reason, "it does not count: unchanged over %zu reads", reads);
             }
             last = follower_read(&source->follower);
+            source->read_ticks = smaller(source->read_ticks, (double)(last.after_ticks - last.before_ticks));
         }
         rates[trial] = (double)(last.after_ticks - first.after_ticks) * counter_hz / (double)(last.count - first.count);
     }
@@ -184,13 +189,18 @@ void calibrate(const struct platform *platform, double claimed_tsc_hz, struct ca
             fail(&result->reason, "%s", counter->reason);
             continue;
         }
-        sources[working] = (struct source){.result = result, .follower = follower_start(platform, counter)};
+        sources[working] =
+            (struct source){.result = result, .follower = follower_start(platform, counter), .read_ticks = UNKNOWN};
         if (try_source(&sources[working]))
             rough_hz = smaller(rough_hz, sources[working++].rough_hz);
     }
     if (working == 0)
         return;
-    watch_windows(platform, sources, working, rough_hz * platform->calibration_seconds / CALIBRATION_WINDOWS);
+    double window_ticks = rough_hz * platform->calibration_seconds / CALIBRATION_WINDOWS;
+    for (size_t i = 0; i < working; i++)
+        window_ticks =
+            larger(window_ticks, smaller(WINDOW_READS * sources[i].read_ticks, WINDOW_SECONDS_MOST * rough_hz));
+    watch_windows(platform, sources, working, window_ticks);
     for (size_t i = 0; i < working; i++)
         conclude(&sources[i]);
     choose(out, claimed_tsc_hz);

@@ -78,6 +78,9 @@ static struct doubts find_doubts(const struct choice *choice, const struct estim
         .overshoot = 0.6 * smaller(larger(median - floor, 0) / rise, 0.015),
         .excess = excess_of(choice, SNIPPET_LONG),
     };
+    /* A timer that takes a large part of the sample, as CPUID does in a guest, also leaves the core cold for the rest.
+     */
+    doubts.scatter += 0.2 * larger((floor - rise * 4 / 3) / rise - 0.04, 0);
     /* A floor that most samples miss by a little is nearly clean; one that they miss by far may be as far off. */
     doubts.slowing = doubts.excess * smaller(0.25 + 8 * doubts.excess, 1.5);
     if (!estimate->quiet)
@@ -112,7 +115,7 @@ static void judge(const struct evidence *evidence, const struct doubts *doubts, 
         fail(&out->reason, "its time is not proportional to the number of copies: slopes differ by %.1f%%%s",
              100 * doubts->curvature, out->quiet ? "" : ", and the core was shared");
     else
-        fail(&out->reason, "the samples are too short or too few for the TSC's step");
+        fail(&out->reason, "the samples are too short for this timer and the TSC's step");
 }
 
 /* Makes the choice of blocks, and notes what the core's clock did in all of them. False with no references. */

@@ -72,11 +72,11 @@ static void estimate_cycles(const struct job *job, const struct evidence *eviden
     double slowing = larger(quantile(differences->spill, count, 0.5), 0) / ticks_per_cycle / 2;
     out->cycles = cycles;
     out->ticks = cycles * ticks_per_cycle;
-    out->cycles_low = cycles - scatter - slowing - CLOCK_ERROR * cycles - PIPELINE_CYCLES_BELOW;
+    out->cycles_low =
+        larger(cycles - scatter - slowing - CLOCK_ERROR * cycles - PIPELINE_CYCLES_BELOW, smaller(cycles, 0));
     out->cycles_high = cycles + scatter + CLOCK_ERROR * cycles + PIPELINE_CYCLES_ABOVE;
     if (!job->timer->fenced)
-        out->noisy =
-            !fail(&out->reason, "the %s timer lets the snippet overlap its reads; use lfence", job->timer->name);
+        out->noisy = !fail(&out->reason, "the %s timer lets the snippet overlap it; use lfence", job->timer->name);
     else if (pairs < PAIRS_LEAST)
         out->noisy = !fail(&out->reason, "only %zu samples, too few to average below one step", pairs);
     else if (scatter + slowing > larger(TRUSTED_CYCLES, TRUSTED_ERROR * cycles))

@@ -24,6 +24,9 @@ static bool read_line(struct plan *plan, struct span line, struct reason *why) {
     line = span_trim(span_cut(&line, "#", NULL));
     if (line.length == 0 || line.start[0] == ';')
         return true;
+    for (size_t i = 0; i < line.length; i++)
+        if ((uint8_t)line.start[i] >= 0x80)
+            return fail(why, "character %zu is not plain ASCII; a no-break space or a curly quote, perhaps", i + 1);
     bool has_value;
     struct span name = span_trim(span_cut(&line, "=", &has_value));
     if (!has_value)

@@ -12,8 +12,8 @@ static void remember(struct renderer *renderer, const struct value *result) {
     const struct timer *timer = timer_named(span_of(value_text(result, "timer", "")));
     char name[sizeof table->rows[0].name];
     text_format(name, sizeof name, "%s", value_text(result, "name", "?"));
-    renderer->core_hz_low = smaller(renderer->core_hz_low, result_metric(result, "core_hz"));
-    renderer->core_hz_high = larger(renderer->core_hz_high, result_metric(result, "core_hz"));
+    renderer->core_hz_low = smaller(renderer->core_hz_low, result_metric(result, "core_hz_low"));
+    renderer->core_hz_high = larger(renderer->core_hz_high, result_metric(result, "core_hz_high"));
     if (table->count == 0 || !text_equal(table->rows[table->count - 1].name, name)) {
         table->count -= table->count > 0 && table->rows[table->count - 1].timers < 2;
         if (table->count == TIMER_TABLE_ROWS)

@@ -15,8 +15,8 @@ const struct setting settings[SETTING_COUNT] = {
     [SETTING_BUDGET] = {"budget", KIND_REAL, USED_BY_PLAN, "SECONDS", "0.04",
         "How long to go on sampling one benchmark whose answer has not settled.", 0.001, 60, true},
     [SETTING_TIMEOUT] = {"timeout", KIND_REAL, USED_BY_PLAN, "SECONDS", NULL,
-        "Fail a benchmark that takes longer than this, beyond its duration. Without it, only a sample that does not "
-        "return in 5 s fails.", 0.001, 1e6},
+        "Fail a benchmark that takes longer than this, beyond its duration. Without it, under Linux, a sample that "
+        "does not return in 5 s fails.", 0.001, 1e6},
     [SETTING_ASM] = {"asm", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
         "Your own snippet, in Intel syntax with ; between instructions. Its result is named asm."},
     [SETTING_INIT] = {"init", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,

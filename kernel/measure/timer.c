@@ -8,7 +8,7 @@ extern const struct code timer_nothing, timer_lfence, timer_serialize, timer_cpu
 const struct timer timers[TIMER_COUNT] = {
     {"rdtsc", &timer_read, &timer_nothing, &timer_read, &timer_nothing, .needs = 0},
     {"lfence", &timer_lfence_read, &timer_lfence, &timer_lfence_read, &timer_lfence, .fenced = true},
-    {"mfence", &timer_mfence_read, &timer_lfence, &timer_mfence_read, &timer_lfence, .fenced = true},
+    {"mfence", &timer_mfence_read, &timer_lfence, &timer_mfence_read, &timer_lfence, .needs = 0},
     {"rdtscp", &timer_rdtscp, &timer_lfence, &timer_rdtscp, &timer_lfence, CPU_RDTSCP, .takes_rbx_rcx = true,
      .fenced = true},
     {"cpuid", &timer_cpuid_read, &timer_nothing, &timer_cpuid_read, &timer_nothing, .takes_rbx_rcx = true},

@@ -15,7 +15,7 @@ struct timer {
     uint32_t needs;
     bool takes_rbx_rcx; /* `start` overwrites these two as well. */
     bool varies_leaf;   /* The harness puts a different CPUID leaf in EAX before `start` and `stop`. */
-    bool fenced;        /* The snippet can neither start before the first read nor finish after the second. */
+    bool fenced;        /* No part of the timer runs while the snippet does, so even a short one shows in full. */
 };
 
 enum { TIMER_COUNT = 8 };

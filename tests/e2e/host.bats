@@ -155,6 +155,6 @@ CASES
 @test "progress shows on a terminal and not in a pipe" {
     run -0 script -qec "baretick run noise.gaps --duration 0.05" /dev/null
     says "[1/1] noise.gaps"
-    run -0 baretick run noise.gaps --duration 0.05
+    run -0 script -qec "baretick run noise.gaps --duration 0.05 | cat" /dev/null
     [[ $output != *"[1/1]"* && $output != *$'\e'* ]]
 }

@@ -14,7 +14,12 @@ enum { TIMER_CYCLES = 82, BETWEEN_CYCLES = 300 };
 static struct sim_core *core;
 
 struct sim_core sim_core_default(void) {
-    return (struct sim_core){.core_hz = 3.24e9, .step_ticks = 24.5, .snippet_cycles = 3, .imul_cycles = 3, .seed = 1};
+    return (struct sim_core){.core_hz = 3.24e9,
+                             .step_ticks = 24.5,
+                             .snippet_cycles = 3,
+                             .imul_cycles = 3,
+                             .clock_read_cycles = 160,
+                             .seed = 1};
 }
 
 static void spend(double cycles) {
@@ -31,9 +36,9 @@ static uint64_t ticks(void *ctx) {
 }
 
 static uint64_t read_nanoseconds(const struct counter *counter) {
-    spend(80);
+    spend(core->clock_read_cycles / 2);
     uint64_t now = (uint64_t)(core->seconds * 1e9);
-    spend(80);
+    spend(core->clock_read_cycles / 2);
     return now;
 }
 

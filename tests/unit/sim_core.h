@@ -13,6 +13,7 @@ struct sim_core {
     double sibling_least, sibling_most; /* By how much a sibling slows the wide probe. */
     double throttling;                  /* By how much the rationing of power slows loads. */
     bool snippet_suffers;               /* From both, as much as the probes. */
+    double clock_read_cycles;
     bool no_clock;
     uint64_t seed;
     double seconds;

@@ -160,6 +160,12 @@ TEST(with_no_clock_there_are_ticks_and_cycles_but_no_nanoseconds) {
     assert_null(value_get(value_get(result, "metrics"), "core_hz"));
 }
 
+TEST(a_clock_that_is_slow_to_read_still_gives_nanoseconds) {
+    struct sim_core core = sim_core_default();
+    core.clock_read_cycles = 20000;
+    assert_near(value_number(sim_core_run(&core, SNIPPET), "ns"), 0.9259, 0.002);
+}
+
 TEST(estimators_stand_side_by_side) {
     struct sim_core core = sim_core_default();
     core.interrupt_hz = 100000;

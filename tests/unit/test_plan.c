@@ -43,6 +43,7 @@ TEST(a_bad_line_is_named_with_its_cause) {
     static const char *const cases[][2] = {
         {"\r\n\r\nsampels = 5", "line 3: unknown setting 'sampels'; did you mean 'samples'?"},
         {"samples", "expected 'name = value'"},
+        {"run =\xc2\xa0lea.* # \xc3\xa9", "character 6 is not plain ASCII"},
         {"samples =", "samples needs a value"},
         {"samples = 0", "from 1 to 10000000"},
         {"samples = 1,000", "plain digits"},
