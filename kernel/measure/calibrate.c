@@ -16,6 +16,7 @@ enum { TRIAL_READS_LEAST = 1000, READS_LIMIT = 20000000, TRIALS = 3 };
 #define FASTEST_TSC_HZ 20e9
 /* Crystals agree far better than this, so a larger difference is a fault, not an error of measurement. */
 #define AGREEMENT_PPM 1000.0
+#define WIDEST_BOUND_PPM 10000.0
 /* Spread-spectrum clocking alone puts a TSC up to 0.5% below its nominal rate. */
 #define CLAIM_AGREEMENT_PPM 10000.0
 
@@ -92,10 +93,8 @@ static void watch_windows(const struct platform *platform, struct source *source
             /* Only a wrap can do harm, but a machine that stops for longer than the quickest wrap is not to be
              * trusted to have kept its clocks in step either. */
             double patience_seconds = smaller(0.05, 0.9 * (double)counter->mask / counter->hz);
-            source->result->windows[window] = (struct window){
-                .rate = rate_between(&source->edges[window], &source->edges[window + 1], counter->hz, 1),
-                .stalled = (double)source->longest_unread_ticks > patience_seconds * source->rough_hz,
-            };
+            source->result->windows[window].stalled =
+                (double)source->longest_unread_ticks > patience_seconds * source->rough_hz;
             source->longest_unread_ticks = 0;
         }
     }
@@ -107,7 +106,9 @@ static double reject_windows(struct source_result *result) {
     size_t usable = 0;
     result->window_count = CALIBRATION_WINDOWS;
     for (struct window *window = result->windows; window < result->windows + CALIBRATION_WINDOWS; window++) {
-        window->rejected = window->stalled || !(half_width_ppm(window->rate) < AGREEMENT_PPM);
+        /* Wide bounds only mean slow reads. Bounds that cross mean that the clock jumped. */
+        double widest_ppm = window->rate.low_hz <= window->rate.high_hz ? WIDEST_BOUND_PPM : AGREEMENT_PPM;
+        window->rejected = window->stalled || !(half_width_ppm(window->rate) < widest_ppm);
         if (!window->rejected)
             rates[usable++] = rate_middle(window->rate);
     }
@@ -123,6 +124,9 @@ static double reject_windows(struct source_result *result) {
 
 static void conclude(const struct source *source) {
     struct source_result *result = source->result;
+    for (size_t i = 0; i < CALIBRATION_WINDOWS; i++)
+        result->windows[i].rate =
+            rate_between(&source->edges[i], &source->edges[i + 1], source->follower.counter->hz, 1);
     double median_hz = reject_windows(result);
     if (CALIBRATION_WINDOWS - result->rejected < 2) {
         result->status = "unstable";

@@ -111,7 +111,7 @@ size_t make_histogram(const uint64_t *sorted, size_t count, struct point out[HIS
         uint64_t last = sorted[i];
         bool exact = rows < ALWAYS_EXACT || (last <= p99 && rows < HISTOGRAM_EXACT_LIMIT);
         if (!exact && last < max) {
-            last |= ((uint64_t)1 << (60 - __builtin_clzll(last))) - 1;
+            last |= ((uint64_t)1 << (58 - __builtin_clzll(last))) - 1;
             last = last < max ? last : max - 1;
         }
         size_t end = first_above(sorted, count, i, last);

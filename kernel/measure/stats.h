@@ -3,7 +3,7 @@
 
 #include "kernel/measure/value.h"
 
-enum { HISTOGRAM_EXACT_LIMIT = 256, HISTOGRAM_LIMIT = HISTOGRAM_EXACT_LIMIT + 64 * 8 + 1 };
+enum { HISTOGRAM_EXACT_LIMIT = 1024, HISTOGRAM_LIMIT = HISTOGRAM_EXACT_LIMIT + 64 * 32 + 1 };
 
 /* The median and p99 are samples that occurred (nearest rank), and the deviation is that of the sample (n - 1). */
 struct summary {
@@ -17,7 +17,7 @@ struct summary summarise(const uint64_t *sorted, size_t count);
 /* How many lie more than 10% and more than four TSC steps above the median. */
 size_t count_disturbed(const uint64_t *sorted, size_t count, double step_ticks);
 /* Fills `out` with [ticks, count] and returns how many. Exact for up to 64 distinct values, and beyond that up to the
- * p99, within HISTOGRAM_EXACT_LIMIT; the rest falls in buckets an eighth of an octave wide, each named by its smallest
+ * p99, within HISTOGRAM_EXACT_LIMIT; the rest falls in buckets a 32nd of an octave wide, each named by its smallest
  * sample. The maximum always stands alone. */
 size_t make_histogram(const uint64_t *sorted, size_t count, struct point out[HISTOGRAM_LIMIT]);
 /* The amount by which the TSC advances, from intervals of many lengths. A TSC that moves every 10 ns at 2.45 GHz reads

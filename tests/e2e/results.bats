@@ -81,7 +81,7 @@ slower() {
     run -0 baretick compare a.jsonl b.jsonl --fail-above 0
     says "scaled"
     says "B 8.000 8.000 8.000 8.000"
-    says "B against A: no difference"
+    says "B against A: the same floor, and a similar tail"
 }
 
 hostile() {

@@ -35,7 +35,7 @@ TEST(a_coarse_tsc_interrupts_and_a_frequency_step_leave_the_answer_right) {
         core.interrupt_hz = 4000;
         core.core_hz = trial % 2 ? 1.6e9 : 2.8e9;
         core.later_core_hz = trial % 2 ? 2.8e9 : 1.6e9;
-        core.changes_at_seconds = 0.008 + 0.004 * random_share(&seed);
+        core.changes_at_seconds = 0.014 + 0.004 * random_share(&seed);
         const struct value *result = sim_core_run(&core, SNIPPET "samples = 1500");
         assert_status(result, "ok");
         assert_near(value_number(result, "cycles") / core.snippet_cycles, 1, 0.002);

@@ -87,7 +87,7 @@ bool container_run(const struct container *container, void (*work)(void *argumen
     int status = process_stop(pid);
     if (finished)
         return true;
-    if (!ended)
+    if (!ended || (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)) /* The latter from RLIMIT_RTTIME. */
         return fail(why, "timed out: a sample did not return within the timeout of %g s", container->stall_seconds);
     if (WIFSIGNALED(status))
         return fail(why, "its process died outside the snippet: %s", strsignal(WTERMSIG(status)));

@@ -77,8 +77,8 @@ void isolation_enter(struct isolation *isolation, double stall_seconds) {
     struct reason why = {"pinning failed"};
     if (isolation->in_force == RUNG_REALTIME) {
         /* The kernel then ends a snippet that never returns, even if that leaves our parent no time to. */
-        rlim_t microseconds = (rlim_t)((2 * stall_seconds + 1) * 1e6);
-        setrlimit(RLIMIT_RTTIME, &(struct rlimit){microseconds, microseconds});
+        rlim_t microseconds = (rlim_t)((stall_seconds + 0.5) * 1e6);
+        setrlimit(RLIMIT_RTTIME, &(struct rlimit){microseconds, 2 * microseconds});
     }
     if ((isolation->in_force >= RUNG_PINNED && !pin(isolation->cpu)) ||
         (isolation->in_force == RUNG_REALTIME && !become_realtime(&why)))

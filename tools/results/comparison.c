@@ -90,10 +90,10 @@ static struct entry *collect(const struct comparison *comparison, size_t *count)
 static void make_rows(struct comparison *comparison) {
     size_t count, first_of_identity = 0, repeat = 0;
     struct entry *entries = collect(comparison, &count);
+    struct row *rows = comparison->rows = allocate(count, sizeof *rows);
     if (!entries)
         return;
     qsort(entries, count, sizeof *entries, by_identity_then_order);
-    struct row *rows = comparison->rows = allocate(count, sizeof *rows);
     for (size_t i = 0; i < count; i++) {
         bool same = i > 0 && by_identity(&entries[i].row, &rows[first_of_identity]) == 0;
         first_of_identity = same ? first_of_identity : comparison->row_count;
@@ -258,7 +258,7 @@ struct reason comparison_headline(const struct comparison *comparison, size_t si
     const char *gist = matched == 0 ? "they have no result in common"
                        : moved      ? "the floor moved"
                        : floors[CHANGE_NONE] > 0
-                           ? (tail_moved ? "the same floor; only the tail moved" : "no difference")
+                           ? (tail_moved ? "the same floor; only the tail moved" : "the same floor, and a similar tail")
                        : tail_moved ? "the tail moved"
                                     : "no difference was found";
     text_format(sentence.text, sizeof sentence.text, "%c against A: %s.", side_letter(side), gist);

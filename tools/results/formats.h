@@ -11,9 +11,18 @@ void write_page(const struct comparison *comparison, FILE *out);
 
 #define SCALED_NOTE "The samples differ in length, so these are scaled: ticks per copy, overhead removed."
 
-static inline bool row_has_gaps(const struct comparison *comparison, const struct row *row) {
+static inline bool has_gaps(const struct value *result) {
+    return value_get(result, "gaps") != NULL;
+}
+
+static inline bool has_figures(const struct value *result) {
+    return value_get(result, "samples") || value_get(result, "ticks");
+}
+
+static inline bool row_any(const struct comparison *comparison, const struct row *row,
+                           bool (*holds)(const struct value *result)) {
     for (size_t side = 0; side < comparison->side_count; side++)
-        if (value_get(row->results[side], "gaps"))
+        if (holds(row->results[side]))
             return true;
     return false;
 }

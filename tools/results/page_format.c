@@ -31,7 +31,7 @@ static void write_verdict(const struct comparison *comparison, FILE *out) {
 }
 
 static void write_figures(const struct comparison *comparison, const struct row *row, FILE *out) {
-    bool gaps = row_has_gaps(comparison, row), scaled = row_is_scaled(comparison, row);
+    bool gaps = row_any(comparison, row, has_gaps), scaled = row_is_scaled(comparison, row);
     if (scaled)
         markup(out, "<p class='note'>" SCALED_NOTE "</p>");
     markup(out, "<div class='scroll'><table><tr><th>%s</th>", scaled ? "" : "ticks");
@@ -77,11 +77,9 @@ static void write_remarks(const struct value *result, size_t side, FILE *out) {
 }
 
 static void write_result(const struct comparison *comparison, const struct row *row, bool charted, FILE *out) {
-    bool has_figures = false;
     markup(out, "<section class='result'><h3>%s</h3>", row_title(row).text);
     for (size_t side = 0; side < comparison->side_count; side++) {
         struct verdict verdict;
-        has_figures |= value_get(row->results[side], "samples") || value_get(row->results[side], "ticks");
         if (row_judge(comparison, row, side, &verdict)) {
             markup(out, "<p>");
             write_letter(out, side);
@@ -92,7 +90,7 @@ static void write_result(const struct comparison *comparison, const struct row *
     }
     if (charted)
         write_charts(comparison, row, out);
-    if (has_figures)
+    if (row_any(comparison, row, has_figures))
         write_figures(comparison, row, out);
     for (size_t side = 0; side < comparison->side_count; side++)
         write_remarks(row->results[side], side, out);

@@ -12,20 +12,23 @@ static void write_line(const struct sink *sink, const char *label, const struct 
 }
 
 static void write_figures(const struct comparison *comparison, const struct row *row, const struct sink *sink) {
-    bool gaps = row_has_gaps(comparison, row), scaled = row_is_scaled(comparison, row);
+    bool gaps = row_any(comparison, row, has_gaps), scaled = row_is_scaled(comparison, row);
     struct figure cells[COLUMN_COUNT];
     for (enum column column = 0; column < COLUMN_COUNT; column++)
         text_format(cells[column].text, sizeof cells[column].text, "%s", column_titles[column]);
     if (scaled)
         sink_paragraph(sink, "", 2, SCALED_NOTE);
-    write_line(sink, scaled ? "" : "ticks", cells, gaps);
+    if (row_any(comparison, row, has_figures))
+        write_line(sink, scaled ? "" : "ticks", cells, gaps);
     for (size_t side = 0; side < comparison->side_count; side++) {
         const struct value *result = row->results[side];
         char label[] = {side_letter(side), '\0', 'A', '\0'};
-        if (!value_get(result, "samples") && !value_get(result, "ticks")) {
+        if (!has_figures(result)) {
+            char metrics[400];
+            describe_metrics(result, metrics, sizeof metrics);
+            const char *detail = value_text(result, "reason", metrics);
             sink_paragraph(sink, (char[]){' ', ' ', label[0], '\0'}, 2 + LABEL_COLUMNS + 1, "%s%s%s",
-                           value_text(result, "status", "no such result"), value_get(result, "reason") ? ": " : "",
-                           value_text(result, "reason", ""));
+                           value_text(result, "status", "no such result"), detail[0] ? ": " : "", detail);
             continue;
         }
         for (enum column column = 0; column < COLUMN_COUNT; column++)

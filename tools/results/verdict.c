@@ -157,6 +157,12 @@ static void judge_gaps(const struct value *first, const struct value *second, st
         figure(value_number(second, "gaps"), 0).text, figure(value_number(first, "gaps"), 0).text);
     if (known(result_metric(second, "period_hz")))
         SAY(out, ", recurring at %.0f Hz", result_metric(second, "period_hz"));
+    enum change longest = tail_change(value_number(first, "max"), value_number(second, "max"), 0);
+    if (longest == CHANGE_UP || longest == CHANGE_DOWN) {
+        SAY(out, "; the longest is %s (%.0f ticks against %.0f)", longest == CHANGE_UP ? "longer" : "shorter",
+            value_number(second, "max"), value_number(first, "max"));
+        out->tail = out->tail == CHANGE_NONE ? longest : out->tail;
+    }
 }
 
 static bool was_measured(const struct value *result) {
