@@ -62,7 +62,12 @@ fuzz:
 	@scripts/packages.sh build fuzz
 	@$(PARALLEL) fuzz-log fuzz-plan
 
-fuzz-%: $(BUILD)/fuzz_%
+# The names of the settings and of the records' fields, from the manual.
+$(BUILD)/fuzz.dict: docs/settings.md docs/records.md
+	@mkdir -p $(@D)
+	@grep -oh '`[a-z_-]*`' $^ | sort -u | tr '`' '"' >$@
+
+fuzz-%: $(BUILD)/fuzz_% $(BUILD)/fuzz.dict
 	@mkdir -p $(BUILD)/corpus-$*
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 -verbosity=0 -print_final_stats=1 \
-		-artifact_prefix=$(BUILD)/ $(BUILD)/corpus-$* tests/samples
+		-dict=$(BUILD)/fuzz.dict -artifact_prefix=$(BUILD)/ $(BUILD)/corpus-$* tests/samples

@@ -78,8 +78,7 @@ static struct doubts find_doubts(const struct choice *choice, const struct estim
         .overshoot = 0.6 * smaller(larger(median - floor, 0) / rise, 0.015),
         .excess = excess_of(choice, SNIPPET_LONG),
     };
-    /* A timer that takes a large part of the sample, as CPUID does in a guest, also leaves the core cold for the rest.
-     */
+    /* A timer that takes much of the sample, as CPUID does in a guest, also leaves the core cold for the rest. */
     doubts.scatter += 0.2 * larger((floor - rise * 4 / 3) / rise - 0.04, 0);
     /* A floor that most samples miss by a little is nearly clean; one that they miss by far may be as far off. */
     doubts.slowing = doubts.excess * smaller(0.25 + 8 * doubts.excess, 1.5);

@@ -54,10 +54,8 @@ bool references_sample(struct job *job, const struct evidence *evidence, const s
         if (out->rounds >= ROUNDS_LEAST && job_over_budget(job, since_ticks, 4))
             break;
         for (size_t series = first_series(evidence); series < SERIES_COUNT; series++)
-            if (!job_sample(job, &programs[series], &out->ticks[series][out->rounds]))
+            if (!job_sample(job, &programs[series], &out->ticks[series][out->rounds]) || !job_breathe(job, 0))
                 return false;
-        if (!job_breathe(job, 0))
-            return false;
     }
     /* The reference comes last as well as first, so no sample of the snippet sees a clock that it missed. */
     return !evidence->has_references || job_sample(job, &programs[IMUL_LONG], &out->ticks[IMUL_LONG][out->rounds]);

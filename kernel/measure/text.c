@@ -86,7 +86,7 @@ void sink_paragraph(const struct sink *sink, const char *label, int indent, cons
     } while (rest.length > 0);
 }
 
-static bool is_one_of(char c, const char *set) {
+bool text_holds(const char *set, char c) {
     while (*set && *set != c)
         set++;
     return *set != '\0';
@@ -97,9 +97,9 @@ struct span span_of(const char *text) {
 }
 
 struct span span_trim(struct span span) {
-    while (span.length > 0 && is_one_of(span.start[0], " \t\r\n"))
+    while (span.length > 0 && text_holds(" \t\r\n", span.start[0]))
         span = (struct span){span.start + 1, span.length - 1};
-    while (span.length > 0 && is_one_of(span.start[span.length - 1], " \t\r\n"))
+    while (span.length > 0 && text_holds(" \t\r\n", span.start[span.length - 1]))
         span.length--;
     return span;
 }
@@ -119,7 +119,7 @@ bool span_is(struct span span, const char *word) {
 
 struct span span_cut(struct span *rest, const char *separators, bool *found) {
     struct span head = {rest->start, 0};
-    while (head.length < rest->length && !is_one_of(head.start[head.length], separators))
+    while (head.length < rest->length && !text_holds(separators, head.start[head.length]))
         head.length++;
     size_t taken = smaller_size(head.length + 1, rest->length);
     if (found)

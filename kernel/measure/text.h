@@ -39,6 +39,8 @@ static inline bool text_equal(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+bool text_holds(const char *set, char c);
+
 static inline char text_lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }

@@ -89,8 +89,8 @@ TEST(load_options_override_the_file) {
 }
 
 TEST(any_plan_that_is_accepted_reads_back_as_it_was_written) {
-    static const char *const values[] = {"1",     "0.25", "100",   "yes",  "all",    "CPUID", "90 c3",
-                                         "lea.*", "on",   "0x2f8", "9600", "pinned", "'a",    "b'"};
+    static const char *const values[] = {"1",  "0.25",  "100",  "yes",    "all", "CPUID", "90 c3", "lea.*",
+                                         "on", "0x2f8", "9600", "pinned", "'a",  "b'",    "[#l]*", "[\303l]*"};
     uint64_t seed = 7;
     size_t accepted = 0;
     for (int trial = 0; trial < 300; trial++) {
