@@ -16,7 +16,7 @@
 
 /* The same programs at several addresses, so that no accident of where code lies decides the result. */
 enum { PLACEMENTS = 3 };
-enum { WARM_UP_ROUNDS = 4, ADAPTIVE_SAMPLES_LIMIT = 1 << 18, EMULATED_SAMPLES = 4096 };
+enum { WARM_UP_ROUNDS = 4, ADAPTIVE_SAMPLES_LIMIT = 1 << 18, EMULATED_SAMPLES = 8192 };
 
 static uint32_t power_of_two_below(double x, uint32_t least) {
     uint32_t power = least;
@@ -102,7 +102,8 @@ static bool build(struct job *job, const struct snippet *snippet, uint32_t instr
 static bool has_enough(const struct job *job, const struct evidence *evidence, uint64_t start) {
     if (plan_given(job->bench->plan, SETTING_SAMPLES))
         return false;
-    if (job_over_budget(job, start, 1))
+    /* An emulator has no cycles to settle on; what counts there is enough samples to show the tail. */
+    if (job_over_budget(job, start, evidence->has_references ? 1 : 4))
         return true;
     size_t blocks = evidence->rounds / BLOCK_ROUNDS;
     if (!evidence->has_references || blocks % (blocks < 128 ? PLACEMENTS : 64) != 0)
