@@ -64,6 +64,18 @@ static void power_off(void) {
     reboot(RB_POWER_OFF);
 }
 
+/* Some kernels go on with self-tests in the background after they have started init. That is the cost of booting, not
+ * of the OS, so wait until nothing else has wanted the CPU for a while. */
+static void await_idle(void) {
+    enum { LOOKS_LIMIT = 600, IDLE_LOOKS = 10, LOOK_MICROSECONDS = 50000 };
+    for (int looks = 0, idle = 0; looks < LOOKS_LIMIT && idle < IDLE_LOOKS; looks++) {
+        char load[80];
+        usleep(LOOK_MICROSECONDS);
+        read_first_line("/proc/loadavg", load, sizeof load);
+        idle = strstr(load, " 1/") ? idle + 1 : 0; /* The fourth field: runnable tasks, of all. */
+    }
+}
+
 void guest_main(void) {
     static struct plan plan;
     struct reason why = {"cannot be read"};
@@ -76,6 +88,7 @@ void guest_main(void) {
     if (!text || !plan_read_file(&plan, (struct span){text, length}, &why))
         die(EXIT_BAD_INPUT, PLAN_NAME ": %s", why.text);
     free(text);
+    await_idle();
     hosted_run(&plan, &(struct listener){.record = send_record});
     exit(EXIT_DONE);
 }
