@@ -54,7 +54,7 @@ $(BUILD)/baretick.efi: $(BUILD)/baretick.elf scripts/check-image.sh
 
 $(BUILD)/baretick: $(call objects,obj,$(TOOL) $(CORE))
 	@echo "LD $@"
-	@$(CC) -static $(LDFLAGS) -o $@ $^ -ljansson -lm
+	@$(CC) -static $(LDFLAGS) -o $@ $^ -ljansson -lm -pthread
 
 $(BUILD)/baretick.img: $(BUILD)/baretick
 	$< image $@

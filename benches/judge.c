@@ -1,5 +1,4 @@
-/* Two ways to judge a timer, after G. Paoloni, "How to Benchmark Code Execution Times on Intel IA-32 and IA-64
- * Instruction Set Architectures" (Intel, 2010): does its overhead hold still, and can it tell n from n + 1? */
+/* Paoloni's two ways to judge a timer: does its overhead hold still, and can it tell n from n + 1? */
 #include "kernel/measure/job.h"
 #include "kernel/measure/stats.h"
 

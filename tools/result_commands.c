@@ -1,5 +1,6 @@
 /* The commands that start from records: show and compare. */
 #include <stdlib.h>
+#include <threads.h>
 
 #include "kernel/measure/maths.h"
 #include "tools/commands.h"
@@ -35,7 +36,8 @@ enum exit_status command_show(const struct invocation *invocation) {
     const struct plan *plan = invocation->plan;
     const char *path = invocation->operands[0];
     refuse_overwriting(plan, &path, 1);
-    runs_load(&runs, path);
+    if (!runs_load(&runs, path))
+        die(EXIT_BAD_INPUT, "%s", runs.refusal.text);
     const struct recorded_run *first = runs.runs, *end = runs.runs + runs.count;
     if (plan_given(plan, SETTING_BOOT)) {
         if (plan_number(plan, SETTING_BOOT) > (double)runs.count)
@@ -59,6 +61,22 @@ enum exit_status command_show(const struct invocation *invocation) {
             render_record(&renderer, run->records[i]->value);
     }
     return runs.problems > 0 ? EXIT_FELL_SHORT : EXIT_DONE;
+}
+
+static int load(void *file) {
+    return runs_load(file, ((struct runs *)file)->name);
+}
+
+/* Parsing is nearly all of the work, so each file gets a thread. */
+static void load_all(struct runs *files, const char *const *paths, size_t count) {
+    thrd_t threads[SIDE_LIMIT];
+    for (size_t i = 0; i < count; i++) {
+        files[i].name = paths[i];
+        if (thrd_create(&threads[i], load, &files[i]) != thrd_success)
+            die(EXIT_FELL_SHORT, "cannot start a thread");
+    }
+    for (size_t i = 0; i < count; i++)
+        (void)thrd_join(threads[i], NULL);
 }
 
 /* The last run that reached its end, or failing that the last. */
@@ -103,8 +121,10 @@ enum exit_status command_compare(const struct invocation *invocation) {
     if (invocation->operand_count > SIDE_LIMIT)
         die(EXIT_BAD_INPUT, "at most %d files fit side by side", SIDE_LIMIT);
     refuse_overwriting(plan, invocation->operands, invocation->operand_count);
+    load_all(files, invocation->operands, invocation->operand_count);
     for (size_t i = 0; i < invocation->operand_count; i++) {
-        runs_load(&files[i], invocation->operands[i]);
+        if (files[i].refusal.text[0])
+            die(EXIT_BAD_INPUT, "%s", files[i].refusal.text);
         size_t picked = pick_run(&files[i]);
         comparison_add_side(&comparison, invocation->operands[i], &files[i].runs[picked]);
         if (files[i].count > 1)

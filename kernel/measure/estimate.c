@@ -8,23 +8,27 @@
 #define DENSE_BYTES_A_CYCLE 5.5
 /* Contention slows the ADD chain more than the IMUL chain, so the limits on their ratio are uneven. */
 #define ADD_CYCLES_LEAST 0.97
+#define ADD_CYCLES_DOUBTFUL 0.993
 #define ADD_CYCLES_MOST 1.06
 enum { ROUNDS_LEAST = 16 };
 
-/* Neither chain can run too fast, so the faster one is right; but the ADD chain is the noisier measure. */
-static double add_correction(const struct core_clock *clock) {
-    return clock->add_cycles < 0.993 ? clock->add_cycles : 1;
+static double excess_of(const struct choice *choice, enum series series) {
+    return larger(typical_sample(choice, series) / clean_floor(choice, series) - 1, 0);
 }
 
 static bool check_references(const struct choice *choice, struct estimate *out) {
     struct core_clock *clock = &out->clock;
     clock->add_cycles = clean_slope(choice, ADD_LONG, ADD_SHORT) / one_cycle(choice);
-    clock->probe_width = one_cycle(choice) * add_correction(clock) / clean_slope(choice, PROBE_LONG, PROBE_SHORT);
+    /* Neither chain can run too fast, so the faster one is right, unless it is also the more scattered. */
+    bool by_add =
+        clock->add_cycles < ADD_CYCLES_DOUBTFUL && excess_of(choice, ADD_LONG) <= excess_of(choice, IMUL_LONG);
+    double correction = by_add ? clock->add_cycles : 1;
+    clock->probe_width = one_cycle(choice) * correction / clean_slope(choice, PROBE_LONG, PROBE_SHORT);
     out->noisy = !(clock->add_cycles >= ADD_CYCLES_LEAST && clock->add_cycles <= ADD_CYCLES_MOST);
     if (out->noisy)
         return fail(&out->reason, "no cycles, because the references disagree: an IMUL took %.2f times an ADD, not 3",
                     IMUL_CYCLES / clock->add_cycles);
-    clock->ticks_per_cycle = clock_quantile(choice, 0.5) * add_correction(clock);
+    clock->ticks_per_cycle = clock_quantile(choice, 0.5) * correction;
     return true;
 }
 
@@ -37,10 +41,6 @@ struct doubts {
     double throttling; /* Below: the core was rationing power. */
     double excess;     /* How far the typical sample lies above the floor. */
 };
-
-static double excess_of(const struct choice *choice, enum series series) {
-    return larger(typical_sample(choice, series) / clean_floor(choice, series) - 1, 0);
-}
 
 /* How much slower `width` instructions a cycle are than the next whole number of them. */
 static double shortfall(double width, double least_width) {
@@ -55,8 +55,10 @@ static void doubt_shared_core(const struct choice *choice, const struct core_clo
     /* A sibling that spins slows more than it scatters, and then nothing tells whether the snippet suffers too. */
     double probe_slowing = shortfall(width_at(choice, PROBE_LONG, 0.5), choice->evidence->least_width);
     double probe_scatter = typical_sample(choice, PROBE_LONG) / floor_quantile(choice, PROBE_LONG, 0.5) - 1;
-    if (probe_scatter < 0.08 + probe_slowing / 4)
+    if (probe_scatter < 0.08 + probe_slowing / 4) {
         doubts->slowing += probe_slowing;
+        doubts->overshoot += probe_slowing / 10; /* It can slow both references by some percent. */
+    }
 }
 
 static struct doubts find_doubts(const struct choice *choice, const struct estimate *estimate) {
@@ -69,7 +71,8 @@ static struct doubts find_doubts(const struct choice *choice, const struct estim
     double bend =
         clean_slope(choice, SNIPPET_LONG, SNIPPET_MIDDLE) / clean_slope(choice, SNIPPET_LONG, SNIPPET_SHORT) - 1;
     struct doubts doubts = {
-        .scatter = STRUCTURAL_ERROR + 1 - add_correction(&estimate->clock) +
+        .scatter = STRUCTURAL_ERROR +
+                   (estimate->clock.add_cycles < ADD_CYCLES_DOUBTFUL ? 1 - estimate->clock.add_cycles : 0) +
                    larger(2 * evidence->step_ticks / rise_ticks / square_root(rounds),
                           smaller(spread, 0.01) / square_root((double)choice->count)),
         /* Where later copies cost more, the first third of the slope lies twice as far below; a slight bend is only

@@ -55,17 +55,18 @@ void wire_write_plain(const struct sink *sink, const struct value *record) {
     sink_print(sink, "\n");
 }
 
+#define CRC_BIT(x) ((x) >> 1 ^ ((x) % 2 * 0xedb88320U))
+#define CRC_NIBBLE(x) CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(x))))
+#define CRC_FOUR(x) CRC_NIBBLE(x), CRC_NIBBLE((x) + 1), CRC_NIBBLE((x) + 2), CRC_NIBBLE((x) + 3)
+
 uint32_t wire_crc(uint32_t crc, const char *bytes, size_t length) {
-    static uint32_t table[256];
-    for (uint32_t byte = 0; table[255] == 0; byte++) {
-        uint32_t entry = byte;
-        for (int bit = 0; bit < 8; bit++)
-            entry = entry >> 1 ^ (entry & 1 ? 0xedb88320 : 0);
-        table[byte] = entry;
-    }
+    static const uint32_t table[16] = {CRC_FOUR(0U), CRC_FOUR(4U), CRC_FOUR(8U), CRC_FOUR(12U)};
     crc = ~crc;
-    for (size_t i = 0; i < length; i++)
-        crc = crc >> 8 ^ table[(crc ^ (uint8_t)bytes[i]) & 0xff];
+    for (size_t i = 0; i < length; i++) {
+        crc ^= (uint8_t)bytes[i];
+        crc = crc >> 4 ^ table[crc % 16];
+        crc = crc >> 4 ^ table[crc % 16];
+    }
     return ~crc;
 }
 

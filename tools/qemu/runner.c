@@ -79,8 +79,9 @@ static double patience_seconds(const struct watch *watch) {
 }
 
 static bool kvm_failed(const struct memory_file *errors) {
-    char text[512] = "";
-    return pread(errors->fd, text, sizeof text - 1, 0) > 0 && strcasestr(text, "kvm") && !strstr(text, "warning");
+    char text[4 * KIB] = "";
+    return pread(errors->fd, text, sizeof text - 1, 0) > 0 &&
+           (strstr(text, "KVM internal error") || strstr(text, "KVM: ") || strcasestr(text, "initialize kvm"));
 }
 
 /* Returns when the run is over, QEMU has gone, or it has been silent for too long. Chatter is no sign of life. */

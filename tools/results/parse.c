@@ -8,8 +8,8 @@
 
 /* Jansson allocates for every number. Taking that from one block, reused for each line, halves the time to read a
  * file. Only a very long line overflows into the heap. */
-static _Alignas(max_align_t) uint8_t scratch_memory[256 * KIB];
-static struct arena scratch = {.base = scratch_memory, .size_bytes = sizeof scratch_memory};
+static _Thread_local _Alignas(max_align_t) uint8_t scratch_memory[256 * KIB];
+static _Thread_local struct arena scratch;
 
 static void *take_scratch(size_t size_bytes) {
     void *memory = arena_take(&scratch, size_bytes, _Alignof(max_align_t));
@@ -19,6 +19,10 @@ static void *take_scratch(size_t size_bytes) {
 static void return_scratch(void *memory) {
     if ((uintptr_t)memory - (uintptr_t)scratch_memory > sizeof scratch_memory)
         free(memory);
+}
+
+__attribute__((constructor)) static void use_scratch(void) {
+    json_set_alloc_funcs(take_scratch, return_scratch);
 }
 
 static bool is_points(const json_t *json) {
@@ -96,8 +100,7 @@ static void add_members(struct value *container, json_t *json) {
 struct record *parse_record(const char *text, size_t length, struct reason *why) {
     json_error_t error;
     struct record *record = NULL;
-    json_set_alloc_funcs(take_scratch, return_scratch);
-    scratch.used = 0;
+    scratch = (struct arena){.base = scratch_memory, .size_bytes = sizeof scratch_memory};
     json_t *json = json_loadb(text, length, 0, &error);
     if (!json) {
         fail(why, "a record is %s: %s",

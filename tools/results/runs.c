@@ -101,27 +101,28 @@ void runs_free(struct runs *runs) {
     free(runs->runs);
 }
 
-void runs_load(struct runs *runs, const char *path) {
-    FILE *file = text_equal(path, "-") ? stdin : fopen(path, "rbe");
+static bool feed_file(struct runs *runs, FILE *file) {
     struct stat status;
-    if (!file || fstat(fileno(file), &status) != 0)
-        die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    runs_begin(runs, path, file_sink(stderr));
     char chunk[64 * KIB];
-    size_t total = 0, length;
+    size_t total = 0, length, stated = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
     do {
-        if ((size_t)status.st_size > RESULT_FILE_LIMIT_BYTES || total > RESULT_FILE_LIMIT_BYTES)
-            die(EXIT_BAD_INPUT, "%s is larger than the limit of %zu MiB", path, RESULT_FILE_LIMIT_BYTES / MIB);
+        if (stated > RESULT_FILE_LIMIT_BYTES || total > RESULT_FILE_LIMIT_BYTES)
+            return fail(&runs->refusal, "larger than the limit of %zu MiB", RESULT_FILE_LIMIT_BYTES / MIB);
         length = fread(chunk, 1, sizeof chunk, file);
         total += length;
         runs_feed(runs, chunk, length);
     } while (length > 0);
-    if (ferror(file))
-        die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    if (file != stdin)
+    return !ferror(file) || fail(&runs->refusal, "cannot be read: %s", strerror(errno));
+}
+
+bool runs_load(struct runs *runs, const char *path) {
+    runs_begin(runs, path, file_sink(stderr));
+    FILE *file = text_equal(path, "-") ? stdin : fopen(path, "rbe");
+    bool loaded =
+        file ? feed_file(runs, file) && runs_finish(runs) : fail(&runs->refusal, "cannot be read: %s", strerror(errno));
+    if (file && file != stdin)
         (void)fclose(file);
-    if (!runs_finish(runs))
-        die(EXIT_BAD_INPUT, "%s: %s", path, runs->refusal.text);
+    return loaded || fail(&runs->refusal, "%s: %s", path, runs->refusal.text);
 }
 
 double run_tsc_hz(const struct recorded_run *run) {

@@ -29,8 +29,8 @@ void runs_feed(struct runs *runs, const char *bytes, size_t length);
 bool runs_finish(struct runs *runs);
 void runs_free(struct runs *runs);
 
-/* All of the above for a file, or for standard input if `path` is "-". Dies on a refusal. */
-void runs_load(struct runs *runs, const char *path);
+/* All of the above for a file, or for standard input if `path` is "-". A refusal then names the file. */
+bool runs_load(struct runs *runs, const char *path);
 
 /* The chosen clock's rate, or UNKNOWN. */
 double run_tsc_hz(const struct recorded_run *run);
