@@ -99,6 +99,7 @@ void cpu_identify(const struct cpu_probe *probe, struct cpu *cpu) {
     }
     cpu->emulated = text_equal(cpu->hypervisor, "TCGTCGTCGTCG");
     cpu->invariant_tsc = bit(cpu_leaf(probe, LEAF_EXTENDED + 7).edx, 8);
+    cpu->hybrid = bit(cpu_leaf(probe, 7).edx, 15) || bit(cpu_leaf(probe, LEAF_EXTENDED + 0x26).eax, 30);
     cpu->features = usable_features(probe, leaf1);
     read_claim(probe, cpu);
 }

@@ -20,6 +20,7 @@ struct cpu {
     uint32_t features; /* Usable now: vector features count only while their state is enabled. */
     bool intel, amd;
     bool invariant_tsc;
+    bool hybrid; /* Its cores are of more than one kind. */
     bool emulated;
     double claimed_tsc_hz; /* UNKNOWN where CPUID names no rate. */
     const char *claim_source;

@@ -40,6 +40,8 @@ struct platform {
 
     /* Optional. Called between batches of samples: a sign of life, and the moment to let others run. */
     void (*breathe)(void *ctx);
+    /* Optional. This core is shared, so carry on with another like it, if there is one. */
+    void (*try_another_core)(void *ctx);
     /* Optional. Runs one benchmark where it cannot take the run down with it; false if it died or hung there. */
     bool (*contain)(void *ctx, void (*work)(void *argument), void *argument, struct reason *why);
     void *ctx;

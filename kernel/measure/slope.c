@@ -15,7 +15,7 @@
 #define COPIES_LIMIT 65536.0
 
 /* The same programs at several addresses, so that no accident of where code lies decides the result. */
-enum { PLACEMENTS = 3 };
+enum { PLACEMENTS = 3, BLOCKS_ON_A_SHARED_CORE = 3 * PLACEMENTS };
 enum { WARM_UP_ROUNDS = 4, ADAPTIVE_SAMPLES_LIMIT = 1 << 18, EMULATED_SAMPLES = 8192 };
 
 static uint32_t power_of_two_below(double x, uint32_t least) {
@@ -110,6 +110,9 @@ static bool has_enough(const struct job *job, const struct evidence *evidence, u
         return false;
     struct estimate estimate;
     estimate_slope(evidence, &estimate);
+    const struct platform *platform = job->bench->platform;
+    if (estimate.noisy && !estimate.quiet && blocks % BLOCKS_ON_A_SHARED_CORE == 0 && platform->try_another_core)
+        platform->try_another_core(platform->ctx);
     return estimate.settled || (!estimate.noisy && job_over_budget(job, start, 0.5));
 }
 

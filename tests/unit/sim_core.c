@@ -76,6 +76,11 @@ static void count_events(void *ctx, struct events *out) {
     *out = (struct events){{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
 }
 
+static void try_another_core(void *ctx) {
+    if (core->next_core_is_quiet)
+        core->sibling_least = core->sibling_most = 0;
+}
+
 static void describe(void *ctx, struct value *run) {
 }
 
@@ -98,7 +103,8 @@ const struct value *sim_core_run(struct sim_core *simulated, const char *plan_te
                                       .execute = execute,
                                       .count_events = count_events,
                                       .describe = describe,
-                                      .emit = keep_record};
+                                      .emit = keep_record,
+                                      .try_another_core = try_another_core};
     struct reason why;
     core = simulated;
     sim_board_reset();

@@ -14,6 +14,7 @@ struct sim_core {
     double throttling;                  /* By how much the rationing of power slows loads. */
     bool snippet_suffers;               /* From both, as much as the probes. */
     double clock_read_cycles;
+    bool next_core_is_quiet;
     bool no_clock;
     uint64_t seed;
     double seconds;

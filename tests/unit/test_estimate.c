@@ -82,6 +82,11 @@ TEST(a_busy_sibling_spoils_a_throughput_and_not_a_latency) {
     assert_status(result, "noisy");
     assert_contains(value_text(result, "reason", NULL), "sibling");
     assert_covers(result, 0.25);
+
+    core.next_core_is_quiet = true;
+    result = sim_core_run(&core, SNIPPET);
+    assert_status(result, "ok");
+    assert_near(value_number(result, "cycles"), 0.25, 0.0005);
 }
 
 TEST(a_sibling_that_spins_steadily_does_not_pass_for_a_quiet_core) {

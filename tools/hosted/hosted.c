@@ -77,6 +77,16 @@ static void breathe(void *ctx) {
     }
 }
 
+static void move_on(const void *isolation) {
+    isolation_move_on(isolation);
+}
+
+static void try_another_core(void *ctx) {
+    const struct hosted *hosted = ctx;
+    if (hosted->isolation.in_force == RUNG_NONE && !hosted->run.bench.cpu.hybrid)
+        system_follow_move(move_on, &hosted->isolation);
+}
+
 static void work_isolated(void *ctx) {
     struct hosted *hosted = ctx;
     hosted->last_pulse_ticks = tsc_read_fenced();
@@ -119,6 +129,7 @@ void hosted_run(const struct plan *plan, const struct listener *listener) {
         .describe = describe,
         .emit = emit,
         .breathe = breathe,
+        .try_another_core = try_another_core,
         .contain = contain,
         .ctx = &hosted,
     };

@@ -67,6 +67,17 @@ void isolation_step_aside(const struct isolation *isolation) {
         sched_setaffinity(0, sizeof others, &others);
 }
 
+void isolation_move_on(const struct isolation *isolation) {
+    size_t cpu = (size_t)larger(sched_getcpu(), 0);
+    for (size_t step = 1; step < CPU_SETSIZE; step++) {
+        if (CPU_ISSET((cpu + step) % CPU_SETSIZE, &isolation->allowed)) {
+            pin((cpu + step) % CPU_SETSIZE);
+            sched_setaffinity(0, sizeof isolation->allowed, &isolation->allowed);
+            return;
+        }
+    }
+}
+
 static double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

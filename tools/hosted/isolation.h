@@ -22,6 +22,8 @@ void isolation_begin(struct isolation *isolation, const struct plan *plan);
 void isolation_step_aside(const struct isolation *isolation);
 /* In a benchmark's process: climbs to the rung in force. */
 void isolation_enter(struct isolation *isolation, double stall_seconds);
+/* With no isolation, moves to the next CPU that we may use, and stays free to leave it. */
+void isolation_move_on(const struct isolation *isolation);
 /* Between samples: a realtime process sleeps for a tenth of the time, so that it starves nothing. */
 void isolation_rest(struct isolation *isolation);
 void isolation_describe(const struct isolation *isolation, struct value *run);

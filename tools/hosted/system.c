@@ -96,16 +96,31 @@ double system_sum_interrupts(FILE *table, int cpu) {
     return column >= 0 ? sum : UNKNOWN;
 }
 
-void system_count_events(struct events *out) {
-    static int first_cpu = -1;
-    *out = (struct events){{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
+/* The CPU whose interrupts are being counted, and what to add to its total for those counted elsewhere. */
+static int counted_cpu = -1;
+static double carried_interrupts;
+
+static double count_interrupts(void) {
     int cpu = sched_getcpu();
-    first_cpu = first_cpu < 0 ? cpu : first_cpu;
-    FILE *table = cpu == first_cpu ? fopen("/proc/interrupts", "re") : NULL;
-    if (table) {
-        out->count[EVENT_INTERRUPTS] = system_sum_interrupts(table, cpu);
-        (void)fclose(table);
-    }
+    counted_cpu = counted_cpu < 0 ? cpu : counted_cpu;
+    FILE *table = cpu == counted_cpu ? fopen("/proc/interrupts", "re") : NULL;
+    if (!table)
+        return UNKNOWN;
+    double count = carried_interrupts + system_sum_interrupts(table, cpu);
+    (void)fclose(table);
+    return count;
+}
+
+void system_follow_move(void (*move)(const void *argument), const void *argument) {
+    double so_far = count_interrupts();
+    move(argument);
+    counted_cpu = -1;
+    carried_interrupts += so_far - count_interrupts();
+}
+
+void system_count_events(struct events *out) {
+    *out = (struct events){{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
+    out->count[EVENT_INTERRUPTS] = count_interrupts();
     struct rusage usage;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
         out->count[EVENT_CONTEXT_SWITCHES] = (double)(usage.ru_nvcsw + usage.ru_nivcsw);
