@@ -93,7 +93,7 @@ static void measure_resolution(struct job *job) {
 }
 
 static const struct benchmark judges[] = {
-    {"judge.ensembles", "Paoloni's report on 100 ensembles of the empty interval", .measure = measure_ensembles},
+    {"judge.ensembles", "Paoloni's report on ensembles of empty intervals", .measure = measure_ensembles},
     {"judge.resolution", "The minimum for chains of 0 to 99 additions", .measure = measure_resolution},
 };
 BENCHMARKS(judges);

@@ -36,7 +36,7 @@ static void measure_empty(struct job *job) {
 static const struct benchmark empty_intervals[TIMER_COUNT] = {
     EMPTY_INTERVAL("rdtsc", "RDTSC at both ends, with no fence"),
     EMPTY_INTERVAL("lfence", "RDTSC between LFENCEs: the default timer"),
-    EMPTY_INTERVAL("mfence", "MFENCE and LFENCE before RDTSC, to drain stores too"),
+    EMPTY_INTERVAL("mfence", "MFENCE and LFENCE before RDTSC, to drain stores"),
     EMPTY_INTERVAL("rdtscp", "RDTSCP and LFENCE at both ends"),
     EMPTY_INTERVAL("cpuid", "CPUID leaf 0 before each RDTSC"),
     EMPTY_INTERVAL("cpuid-unzeroed", "The same with EAX varying: the classic mistake"),

@@ -15,7 +15,7 @@ void help_overview(const struct command *commands, size_t count, FILE *out) {
                       "  baretick run --on qemu -o bare.jsonl     boot the image and keep its records\n"
                       "  baretick image stick.img noise.gaps      a USB image with that plan\n"
                       "  baretick compare bare.log linux.jsonl --html page.html\n"
-                      "\n'baretick COMMAND --help' lists a command's settings; --version names the release.\n"
+                      "\n'baretick COMMAND --help' lists its settings; --version names the release.\n"
                       "Exit status: 0 done; 1 a benchmark failed, a run was cut short or a gate was\n"
                       "exceeded; 2 bad usage or input.\n");
 }
