@@ -82,7 +82,7 @@ static bool measure_drift(struct job *job, const struct counter *counter) {
     job_metric(job, "resolution", resolution(&observer) * 1e9 / counter->hz, "ns");
     job_metric(job, "smallest_change", observer.least_change * 1e9 / counter->hz, "ns");
     struct rate rate = rate_between(&start, &end, counter->hz, resolution(&observer));
-    double error_ppm = absolute(ppm_from(rate.high_hz, rate_middle(rate))) + job->bench->tsc_error_ppm;
+    double error_ppm = rate_half_width_ppm(rate) + job->bench->tsc_error_ppm;
     /* A coarse clock is moved on by an interrupt, and so is only as punctual as that. */
     if (resolution(&observer) / counter->hz > COARSE_SECONDS)
         error_ppm += 1e6 * (observer.latest_ticks - observer.earliest_ticks) /

@@ -10,8 +10,7 @@
 static const struct command commands[] = {
     {"run", "[PATTERN...] [--SETTING VALUE...] [-o FILE] [-- QEMU ARGUMENTS]",
      "Measure here, or --on qemu or qemu-linux. A PATTERN is a glob over benchmark names. Arguments after -- go last "
-     "on QEMU's "
-     "command line.",
+     "on QEMU's command line.",
      USED_BY_PLAN | USED_BY_RUNNER | USED_BY_RUN, 0, SIZE_MAX, command_run},
     {"list", "[PATTERN...]", "Name the benchmarks.", 0, 0, SIZE_MAX, command_list},
     {"image", "OUT.img|OUT.iso [PATTERN...] [--SETTING VALUE...]", "Write a bootable image that runs this plan.",

@@ -28,10 +28,6 @@ struct source {
     struct burst edges[CALIBRATION_WINDOWS + 1];
 };
 
-static double half_width_ppm(struct rate rate) {
-    return absolute(ppm_from(rate.high_hz, rate_middle(rate)));
-}
-
 /* Proves that the clock counts, and finds the TSC's rate roughly. */
 static bool try_source(struct source *source) {
     struct source_result *result = source->result;
@@ -108,7 +104,7 @@ static double reject_windows(struct source_result *result) {
     for (struct window *window = result->windows; window < result->windows + CALIBRATION_WINDOWS; window++) {
         /* Wide bounds only mean slow reads. Bounds that cross mean that the clock jumped. */
         double widest_ppm = window->rate.low_hz <= window->rate.high_hz ? WIDEST_BOUND_PPM : AGREEMENT_PPM;
-        window->rejected = window->stalled || !(half_width_ppm(window->rate) < widest_ppm);
+        window->rejected = window->stalled || !(rate_half_width_ppm(window->rate) < widest_ppm);
         if (!window->rejected)
             rates[usable++] = rate_middle(window->rate);
     }

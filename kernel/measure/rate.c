@@ -36,3 +36,7 @@ struct rate rate_between(const struct burst *start, const struct burst *end, dou
     }
     return rate;
 }
+
+double rate_half_width_ppm(struct rate rate) {
+    return absolute(ppm_from(rate.high_hz, rate_middle(rate)));
+}

@@ -39,3 +39,5 @@ struct rate rate_between(const struct burst *start, const struct burst *end, dou
 static inline double rate_middle(struct rate rate) {
     return (rate.low_hz + rate.high_hz) / 2;
 }
+
+double rate_half_width_ppm(struct rate rate);

@@ -58,13 +58,13 @@ void refine_estimate(struct job *job, const struct program programs[SERIES_COUNT
     if (!estimate->quiet || estimate->noisy || !known(estimate->cycles) || programs[SNIPPET_LONG].shape.loops < 2 ||
         plan_given(job->bench->plan, SETTING_COPIES) || !build(harness, programs, stretched))
         return;
-    double rounds[ROUNDS_LIMIT], cycles = UNKNOWN;
+    double rounds[ROUNDS_LIMIT];
+    size_t count = 0;
     uint64_t end = job_now(job) + (uint64_t)(BUDGET_SHARE * (double)job_budget_ticks(job));
-    for (size_t count = 0; count < ROUNDS_LIMIT && job_now(job) < end;) {
+    while (count < ROUNDS_LIMIT && job_now(job) < end)
         if (!known(rounds[count++] = take_round(harness, stretched, evidence->copies)))
             return;
-        cycles = count >= ROUNDS_LEAST ? consensus(rounds, count) : UNKNOWN;
-    }
+    double cycles = count >= ROUNDS_LEAST ? consensus(rounds, count) : UNKNOWN;
     if (!known(cycles))
         return;
     double change = cycles / estimate->cycles - 1;

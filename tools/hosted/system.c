@@ -42,9 +42,11 @@ static void set_from_switch(struct value *object, const char *key, const char *p
 static void describe_mitigations(struct value *system) {
     static glob_t flaws; /* Its names are the record's keys, so it is never freed. */
     char line[256];
-    for (size_t i = 0; (i > 0 || glob(CPUS "vulnerabilities/*", 0, NULL, &flaws) == 0) && i < flaws.gl_pathc; i++) {
+    if (glob(CPUS "vulnerabilities/*", 0, NULL, &flaws) != 0)
+        return;
+    struct value *mitigations = value_object(system, "mitigations");
+    for (size_t i = 0; i < flaws.gl_pathc; i++) {
         read_first_line(flaws.gl_pathv[i], line, sizeof line);
-        struct value *mitigations = value_object(system, "mitigations");
         if (!text_equal(line, "Not affected"))
             value_set_text(mitigations, strrchr(flaws.gl_pathv[i], '/') + 1, line);
     }

@@ -24,12 +24,16 @@ struct watch {
     struct live *live;
     FILE *log;
     size_t records;
-    bool over, damaged;
+    bool damaged;
     double waited_seconds;
     char benchmark[100], timer[32]; /* The one under way, if any. */
     char last_words[200];
     struct reason trouble;
 };
+
+static bool is_over(const struct watch *watch) {
+    return watch->live->ended || watch->trouble.text[0];
+}
 
 static void on_record(void *ctx, struct record *record) {
     struct watch *watch = ctx;
@@ -43,7 +47,6 @@ static void on_record(void *ctx, struct record *record) {
     live_record(watch->live, value);
     if (record_is(value, "error"))
         fail(&watch->trouble, "the image stopped with an error");
-    watch->over |= watch->live->ended || watch->trouble.text[0];
     free(record);
 }
 
@@ -58,13 +61,12 @@ static void on_damage(void *ctx, size_t line, const char *what) {
 static void on_chatter(void *ctx, const char *line) {
     struct watch *watch = ctx;
     text_format(watch->last_words, sizeof watch->last_words, "%s", line);
-    if (watch->records > 0 || watch->over)
+    if (watch->records > 0 || is_over(watch))
         return;
     if (strstr(line, "Access Denied") || strstr(line, "Security Violation"))
         fail(&watch->trouble, "the firmware refused the image: it is not signed, and Secure Boot is on");
     else if (strstr(line, "No bootable option") || strstr(line, "UEFI Interactive Shell"))
         fail(&watch->trouble, "the firmware found nothing to boot");
-    watch->over = watch->trouble.text[0];
 }
 
 static double patience_seconds(const struct watch *watch) {
@@ -88,7 +90,7 @@ static bool kvm_failed(const struct memory_file *errors) {
 static void follow(struct watch *watch, int serial_fd, const struct memory_file *errors, bool kvm) {
     struct reader reader = {on_record, on_damage, on_chatter, watch};
     char chunk[4096];
-    for (ssize_t length = 1; !watch->over && length > 0;) {
+    for (ssize_t length = 1; !is_over(watch) && length > 0;) {
         if (poll(&(struct pollfd){.fd = serial_fd, .events = POLLIN}, 1, (int)(LOOK_SECONDS * 1000)) > 0) {
             length = read(serial_fd, chunk, sizeof chunk);
             if (length > 0 && watch->log)
@@ -103,7 +105,6 @@ static void follow(struct watch *watch, int serial_fd, const struct memory_file 
         else if (watch->waited_seconds >= patience_seconds(watch))
             fail(&watch->trouble, "timed out: QEMU was silent for %.1f s (see --%s)", watch->waited_seconds,
                  watch->benchmark[0] ? "timeout" : "boot-timeout");
-        watch->over = watch->trouble.text[0];
     }
     reader_finish(&reader);
 }

@@ -6,8 +6,8 @@
 #include "kernel/measure/maths.h"
 #include "tools/tool.h"
 
-/* Jansson allocates for every number. Taking that from one block, reused for each line, halves the time to read a
- * file. Only a very long line overflows into the heap. */
+/* Jansson allocates for every number. Taking that from one block, reused for each line, spares most calls
+ * of malloc. Only a very long line overflows into the heap. */
 static _Thread_local _Alignas(max_align_t) uint8_t scratch_memory[256 * KIB];
 static _Thread_local struct arena scratch;
 
