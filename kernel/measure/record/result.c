@@ -21,7 +21,8 @@ static const struct field distribution_fields[] = {
     NUMBER(distribution, median), NUMBER(distribution, mode), NUMBER(distribution, mean),
     NUMBER(distribution, deviation), NUMBER(distribution, p99), NUMBER(distribution, max),
     POINTS(distribution, histogram), {0}};
-static const struct field metric_fields[] = {NUMBER(metric, value), TEXT(metric, unit), {0}};
+static const struct field metric_fields[] = {
+    NUMBER(metric, value), TEXT(metric, unit), NUMBER(metric, low), NUMBER(metric, high), {0}};
 static const struct field speed_fields[] = {NUMBER(speed, cycles), NUMBER(speed, visits), {0}};
 static const struct field estimator_fields[] = {NUMBER(estimator, ticks), NUMBER(estimator, cycles), {0}};
 static const struct field count_fields[] = {
@@ -30,7 +31,8 @@ static const struct field count_fields[] = {
     NUMBER(event_count, value), NUMBER(event_count, low), NUMBER(event_count, high), NUMBER(event_count, total), {0}};
 static const struct field level_fields[] = {
     TEXT(cache_level, name), NUMBER(cache_level, bytes), NUMBER(cache_level, ticks), NUMBER(cache_level, ns),
-    NUMBER(cache_level, cycles), NUMBER(cache_level, cpuid_bytes), {0}};
+    NUMBER(cache_level, cycles), NUMBER(cache_level, cycles_low), NUMBER(cache_level, cycles_high),
+    NUMBER(cache_level, cpuid_bytes), {0}};
 static const struct field phase_fields[] = {
     TEXT(clock_phase, name), NUMBER(clock_phase, from_ms), NUMBER(clock_phase, first_hz), NUMBER(clock_phase, last_hz),
     NUMBER(clock_phase, least_hz), NUMBER(clock_phase, most_hz), NUMBER(clock_phase, settled_ms), {0}};
@@ -59,6 +61,8 @@ static const struct field result_fields[] = {
     STRUCT("tick_difference", tick_difference, count_fields),
 
     POINTS(result, series), POINTS(result, series_cycles), TEXT(result, series_x), TEXT(result, series_y),
+    POINTS(result, series_low), POINTS(result, series_high), POINTS(result, series_cycles_low),
+    POINTS(result, series_cycles_high), ITEMS(FIELD_LIST, series_noisy, NULL, FIELD_NUMBER),
     NUMBER(result, sweep_samples), NUMBER(result, gaps),
 
     TEXT(result, group), TEXT(result, form), TEXT(result, path), TEXT(result, stores), TEXT(result, idle),
@@ -170,7 +174,15 @@ struct points result_points(struct result *result, const struct point *points, s
 void result_set_metric(struct result *result, const char *name, double value, const char *unit) {
     struct metric *metric = find_metric(result, name);
     if (known(value) && metric)
-        *metric = (struct metric){name, unit, value};
+        *metric = (struct metric){name, unit, value, UNKNOWN, UNKNOWN};
     else if (known(value))
-        RESULT_ADD(result, metrics, name, unit, value);
+        RESULT_ADD(result, metrics, name, unit, value, UNKNOWN, UNKNOWN);
+}
+
+void result_bound_metric(struct result *result, const char *name, double low, double high) {
+    struct metric *metric = find_metric(result, name);
+    if (metric) {
+        metric->low = low;
+        metric->high = high;
+    }
 }

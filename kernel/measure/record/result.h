@@ -30,7 +30,7 @@ struct distribution {
 
 struct metric {
     const char *name, *unit;
-    double value;
+    double value, low, high;
 };
 
 struct named_number {
@@ -58,7 +58,7 @@ struct event_count {
 
 struct cache_level {
     const char *name;
-    double bytes, cpuid_bytes, ticks, ns, cycles;
+    double bytes, cpuid_bytes, ticks, ns, cycles, cycles_low, cycles_high;
 };
 
 /* `at` is the last value that fits, and the other two are the cost there and a little further on. */
@@ -97,7 +97,8 @@ struct result {
     LIST_OF(struct event_count) counters;
     struct event_count tick_difference;
 
-    struct points series, series_cycles;
+    struct points series, series_low, series_high, series_cycles, series_cycles_low, series_cycles_high;
+    LIST_OF(double) series_noisy; /* The x of each point that is noisy. */
     const char *series_x, *series_y;
     double sweep_samples, gaps;
 
@@ -141,4 +142,6 @@ struct points result_points(struct result *result, const struct point *points, s
 void result_note(struct result *result, const char *format, ...) PRINTF_LIKE(2);
 /* Leaves out an unknown value, and replaces one of the same name. */
 void result_set_metric(struct result *result, const char *name, double value, const char *unit);
+/* Gives a metric that has been set its interval. */
+void result_bound_metric(struct result *result, const char *name, double low, double high);
 #define RESULT_ADD(result, list, ...) LIST_ADD((result)->arena, (result)->list, __VA_ARGS__)
