@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Whether fresh runs of the instruction table agree with each other, which needs no published figures.
-# OLD_BARETICK may name the command of release 0.2, to be timed in turns with this one.
 # shellcheck source=tests/bench/common.bash
 . "$(dirname "$0")/common.bash"
 RUNS=${RUNS:-5}
@@ -10,7 +9,6 @@ PATTERN=${PATTERN:-op.*}
 repeat() {
     for ((run = 0; run < RUNS; run++)); do
         measure "$1" "$PATTERN"
-        [[ ! ${OLD_BARETICK-} ]] || BARETICK=$OLD_BARETICK measure "$1.old" "$PATTERN"
     done
 }
 
@@ -27,13 +25,6 @@ agreement() {
     target "Median half-width of those that are \`ok\`, in %" "$(of "$1" 'map(select(is_ok) | half_width) | median')" '<=' 1
     figure "The same of all" "$(of "$1" 'map(half_width) | median')"
     figure "Seconds, each run" "$(of "$1.seconds" .)"
-    if [[ ${OLD_BARETICK-} ]]; then
-        figure "Release 0.2: seconds, each run" "$(of "$1.old.seconds" .)"
-        figure "Release 0.2: \`ok\`, in %" "$(of "$1.old" 'share(is_ok)')"
-        target "Median time, as a share of release 0.2's" "$(of "$1.seconds" median) / $(of "$1.old.seconds" median)" '<=' 1
-    else
-        not_scored "Time against release 0.2's" "OLD_BARETICK is not set"
-    fi
 }
 
 ((RUNS >= 2)) || RUNS=2 # One run cannot disagree.

@@ -45,15 +45,15 @@ targets_heading "C functions, in $RUNS runs"
 multiply=$(median "$(repeat from_results '.[0].cycles' imul.r64.latency)")
 ten_more=$(jq -n "10 * ($multiply | round)")
 extra=$(repeat from_results 'map(.cycles | numbers) | if length == 2 then .[1] - .[0] else null end' \
-    --c "$examples/multiplies.c" --function ten,twenty --arg 3)
+    --code "$examples/multiplies.c" --function ten,twenty --arg 3)
 target "Twenty multiplies less ten ($(median "$extra") cycles), distance from $ten_more" "$(median "$extra") - $ten_more | fabs" '<=' 2
 target "The same, % of runs within 2" "$(share "$extra" "numbers - $ten_more | fabs <= 2")" '>=' 90
 cat "$examples/empty.c" "$examples/sum.c" >"$work/both.c"
-ordered=$(repeat from_results 'map(.ticks | numbers) | length == 2 and .[0] < .[1]' --c "$work/both.c" --function empty,sum --arg 100)
+ordered=$(repeat from_results 'map(.ticks | numbers) | length == 2 and .[0] < .[1]' --code "$work/both.c" --function empty,sum --arg 100)
 target "Empty costs less than the sum to 100, % of runs" "$(share "$ordered" .)" == 100
-unused=('any(.warning)' --c "$examples/unused.c" --function unused --arg '100,1000')
+unused=('any(.warning)' --code "$examples/unused.c" --function unused --arg '100,1000')
 target "The unused loop draws the warning at -O2, % of runs" "$(share "$(repeat from_results "${unused[@]}")" .)" == 100
 target "The same at -O0" "$(share "$(repeat from_results "${unused[@]}" --cflags -O0)" .)" == 0
-target "\`run --c\` with one result, whole process, in ms" \
-    "1000 * $(median "$(repeat seconds_of "$BARETICK" run --c "$examples/sum.c" --function sum --arg 100)")" '<=' 300
+target "\`run --code\` with one result, whole process, in ms" \
+    "1000 * $(median "$(repeat seconds_of "$BARETICK" run --code "$examples/sum.c" --function sum --arg 100)")" '<=' 300
 finish

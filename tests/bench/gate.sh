@@ -32,10 +32,10 @@ chain_in_c "$work/new.c" 1100
 for ((run = 0; run <= RUNS; run++)); do
     again table "$PATTERN" --asm "$(chain_in_assembly 10)"
     again default
-    again sum --c "$here/../../examples/sum.c" --function sum --arg 100
-    again chain --c "$work/old.c" --function chain --arg 3
+    again sum --code "$here/../../examples/sum.c" --function sum --arg 100
+    again chain --code "$work/old.c" --function chain --arg 3
     ((run > 0)) || continue
-    record next --c "$work/new.c" --function chain --arg 3
+    record next --code "$work/new.c" --function chain --arg 3
     gate slower-function chain.jsonl next
     # The table's last run, with its snippet's result taken from a run of the longer chain.
     record next --asm "$(chain_in_assembly 11)"

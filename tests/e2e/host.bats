@@ -103,7 +103,7 @@ run --on qemu --ovmf nothing.fd -o r.jsonl|cannot read nothing.fd
 run --on qemu --qemu no-such-qemu -o r.jsonl|cannot run no-such-qemu
 run --on qemu-linux --kernel nothing|cannot read nothing
 run -o missing/r.jsonl|cannot write missing/r.jsonl
-run --config missing.cfg|cannot read missing.cfg
+run --plan missing.cfg|cannot read missing.cfg
 run -- -m 64|add --on qemu
 run --html page.html|does not apply
 list --fail-above 3|does not apply
@@ -125,7 +125,7 @@ CASES
 }
 
 @test "a plan from a stick runs here, with the image's settings noted as unused" {
-    run -0 baretick run --config "$SAMPLES/baretick.cfg" --samples 100 -o r.jsonl
+    run -0 baretick run --plan "$SAMPLES/baretick.cfg" --samples 100 -o r.jsonl
     holds r.jsonl '(head | .unused == ["after"] and .settings.samples == 100) and (results | length == 3)'
 }
 

@@ -125,7 +125,7 @@ CASES
 }
 
 @test "a stick's snippet file and C function give the results that Linux gives, with no counters" {
-    baretick image stick.img --snippets "$ROOT/examples/snippets.S" --c "$ROOT/examples/sum.c" --function sum --arg 10,20 \
+    baretick image stick.img --snippets "$ROOT/examples/snippets.S" --code "$ROOT/examples/sum.c" --function sum --arg 10,20 \
         --samples 50 --events cycles
     mcopy -i stick.img@@1M ::baretick.cfg .
     run -0 exe run --plan baretick.cfg --rings user -o windows.jsonl
@@ -160,7 +160,7 @@ CASES
 image stick.img|'image' needs the Linux command
 nano -asm nop|'nano' needs the Linux command
 run --asm nop -o r.jsonl|--asm needs the Linux command, with its assembler
-run --c sum.c -o r.jsonl|needs the Linux command, with its assembler and compiler
+run --code sum.c -o r.jsonl|needs the Linux command, with its assembler and compiler
 run --disassemble|--disassemble needs the Linux command
 run --on qemu -o r.jsonl|--on qemu needs the Linux command
 run --icount 3|--icount does not apply

@@ -32,8 +32,8 @@ const struct setting settings[SETTING_COUNT] = {
     [SETTING_SNIPPETS] = {"snippets", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
         "A file of named snippets, each written as BENCH, BODY and END.", .carrier = SETTING_SNIPPETS_HEX},
     [SETTING_C] = {"code", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILES", NULL,
-        "C, C++, Rust, assembly, objects and archives to build, with commas between them. Also named c.",
-        .also = "c", .carrier = SETTING_CODE_BASE64},
+        "C, C++, Rust, assembly, objects and archives to build, with commas between them.",
+        .carrier = SETTING_CODE_BASE64},
     [SETTING_FUNCTION] = {"function", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "NAMES", NULL,
         "The functions to time. Each takes nothing, one number, or a buffer and its size; its result is named c.NAME."},
     [SETTING_ARG] = {"arg", KIND_NUMBERS, USED_BY_PLAN, "LIST", NULL,
@@ -78,7 +78,7 @@ const struct setting settings[SETTING_COUNT] = {
     [SETTING_SNIPPETS_HEX] = {"snippets-hex", KIND_HEX, USED_BY_PLAN, "BYTES", NULL,
         "What --snippets makes of its file.", .rare = true, .bulky = true},
     [SETTING_C_HEX] = {"c-hex", KIND_HEX, USED_BY_PLAN, "BYTES", NULL,
-        "Compiled C, as release 0.2 wrote it.", .rare = true, .bulky = true},
+        "Compiled C in a plan that release 0.2 wrote. It is migrated as it is read.", .rare = true, .bulky = true},
     [SETTING_CODE_BASE64] = {"code-base64", KIND_HEX, USED_BY_PLAN, "BASE64", NULL,
         "What --code makes of its files.", .rare = true, .bulky = true},
     [SETTING_EVENTS] = {"events", KIND_EVENTS, USED_BY_PLAN | USED_BY_LIST, "LIST", NULL,
@@ -166,7 +166,7 @@ const struct setting settings[SETTING_COUNT] = {
         "Where to measure: here, in the image under QEMU, under Linux in the same virtual machine, or in an image "
         "that serves on a serial device or behind a console server."},
     [SETTING_PLAN] = {"plan", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
-        "Start from the plan in this baretick.cfg. Flags override it. Also named config.", .also = "config"},
+        "Start from the plan in this baretick.cfg. Flags override it."},
     [SETTING_OUTPUT] = {"output", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW, "FILE", NULL,
         "Write the records as JSON Lines. Short form: -o."},
     [SETTING_SIGN] = {"sign", KIND_TEXT, USED_BY_BAKE, "KEY CERT", NULL,
@@ -206,8 +206,7 @@ bool setting_find(struct span name, enum setting_id *out, struct reason *why) {
     for (size_t i = 0; i < name.length && i + 1 < sizeof dashed; i++)
         dashed[i] = (char)(name.start[i] == '_' ? '-' : name.start[i]);
     for (*out = 0; *out < SETTING_COUNT; (*out)++)
-        if (span_is(span_of(dashed), settings[*out].name) ||
-            (settings[*out].also && span_is(span_of(dashed), settings[*out].also)))
+        if (span_is(span_of(dashed), settings[*out].name))
             return true;
     size_t nearest = SIZE_MAX;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {

@@ -88,7 +88,7 @@ struct value *result_encode(const struct result *result) {
     return record;
 }
 
-/* Release 0.2 names no kind. Its fields tell, and of a skipped form or peak the name does. */
+/* A migration: release 0.2 wrote no kind. The fields tell, and of a skipped form or peak the name does. */
 static enum result_kind infer_kind(const struct result *result) {
     struct span name = span_of(result->name ? result->name : ""), family = span_cut(&name, ".", NULL);
     if (result->status == STATUS_SKIPPED)
