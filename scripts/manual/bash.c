@@ -16,7 +16,7 @@ static void put_choices(const char *argument) {
 }
 
 static void put_value(const struct setting *setting) {
-    printf("    --%s%s%s) echo '", setting->name, setting->also ? " | --" : "", setting->also ? setting->also : "");
+    printf("    --%s) echo '", setting->name);
     if (setting->kind == KIND_CHOICE || setting->kind == KIND_TARGET)
         put_choices(setting->argument);
     else if (setting->kind == KIND_TIMERS)
@@ -28,7 +28,7 @@ static void put_value(const struct setting *setting) {
 
 static void put_flags(const struct command *command) {
     const struct flag_table *flags = command->flags;
-    printf("    %s) echo --help", command->name);
+    printf("    %s) echo --help --help-all", command->name);
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++)
         if (setting->users & (flags ? USED_BY_RUNNER : command->users) ||
             (flags && list_holds(flags->settings, span_of(setting->name))))
@@ -46,17 +46,17 @@ static void put_flag_values(const struct flag_table *flags) {
     }
 }
 
-void write_bash_completion(const struct command *table, size_t count) {
+void write_bash_completion(void) {
     printf("# Completion for baretick, generated from its tables of commands and settings.\n\n"
            "_baretick_commands() {\n    echo");
-    for (const struct command *command = table; command < table + count; command++)
+    for (const struct command *command = commands; command < commands + command_count; command++)
         printf(" %s", command->name);
     printf("\n}\n\n_baretick_flags() {\n    case $1 in\n");
-    for (const struct command *command = table; command < table + count; command++)
+    for (const struct command *command = commands; command < commands + command_count; command++)
         put_flags(command);
     printf("    esac\n}\n\n# What a command's first operand is, and what the others are.\n"
            "_baretick_operands() {\n    case $1 in\n");
-    for (const struct command *command = table; command < table + count; command++) {
+    for (const struct command *command = commands; command < commands + command_count; command++) {
         const char *others = strstr(command->usage, "PATTERN") ? "benchmarks" : command->flags ? "other" : "files";
         printf("    %s) echo %s %s ;;\n", command->name, command->least_operands > 0 ? "files" : others, others);
     }
@@ -65,8 +65,8 @@ void write_bash_completion(const struct command *table, size_t count) {
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++)
         if (setting->kind != KIND_FLAG)
             put_value(setting);
-    for (size_t i = 0; i < count; i++)
-        put_flag_values(table[i].flags);
+    for (size_t i = 0; i < command_count; i++)
+        put_flag_values(commands[i].flags);
     printf("    esac\n}\n\n# How many words that is.\n_baretick_value_count() {\n    case $1 in\n");
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++)
         if (setting->second_word)

@@ -26,20 +26,18 @@ static void put_heading(const char *bold, const char *name, const char *rest) {
     put_line(rest);
 }
 
-static void put_setting(const struct setting *setting, const struct command *table, size_t count) {
-    char takers[200] = "";
-    for (const struct command *command = table; command < table + count; command++)
-        if (command->users & setting->users)
-            text_append(takers, sizeof takers, "%s%s", takers[0] ? ", " : "", command->name);
-    put_heading("--", setting->name, setting->argument);
-    put_line(help_meaning(setting, true, true).text);
-    printf("(\\fI%s\\fR)\n", takers);
-}
-
-static void put_settings(bool of_plan, const struct command *table, size_t count) {
-    for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++)
-        if (((setting->users & USED_BY_PLAN) != 0) == of_plan)
-            put_setting(setting, table, count);
+static void put_settings(bool of_plan) {
+    for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
+        if (((setting->users & USED_BY_PLAN) != 0) != of_plan)
+            continue;
+        char takers[200] = "";
+        for (const struct command *command = commands; command < commands + command_count; command++)
+            if (command->users & setting->users)
+                text_append(takers, sizeof takers, "%s%s", takers[0] ? ", " : "", command->name);
+        put_heading("--", setting->name, setting->argument);
+        put_line(help_meaning(setting, true).text);
+        printf("(\\fI%s\\fR)\n", takers);
+    }
 }
 
 static void put_flags(const char *command, const struct flag_table *flags) {
@@ -54,13 +52,13 @@ static void put_flags(const char *command, const struct flag_table *flags) {
     put_line(remark);
 }
 
-void write_man_page(const struct command *table, size_t count) {
+void write_man_page(void) {
     printf(".TH BARETICK 1 \"\" \"baretick " BARETICK_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
            ".SH NAME\nbaretick \\- %s\n.SH SYNOPSIS\n",
            help_purpose);
     put_line("baretick COMMAND [ARGUMENT...]");
     printf(".br\n");
-    put_line("baretick [COMMAND] --help");
+    put_line("baretick [COMMAND] --help|--help-all");
     printf(".br\n");
     put_line("baretick --version");
     printf(".SH DESCRIPTION\n");
@@ -68,18 +66,18 @@ void write_man_page(const struct command *table, size_t count) {
              "which boots with no OS and owns one core. Both run the same machine code, so the difference is the OS. A "
              "result that it cannot trust is marked noisy, with the reason.");
     printf(".SH COMMANDS\n");
-    for (const struct command *command = table; command < table + count; command++) {
+    for (const struct command *command = commands; command < commands + command_count; command++) {
         put_heading("baretick ", command->name, command->usage);
         put_line(command->summary);
     }
     printf(".SH OPTIONS\nEach ends with the commands that take it.\n.SS The plan\n");
     put_line("These can also stand in baretick.cfg, as name = value; one that takes no value here is yes or no there.");
-    put_settings(true, table, count);
+    put_settings(true);
     printf(".SS The command line only\n");
-    put_settings(false, table, count);
-    for (size_t i = 0; i < count; i++)
-        if (table[i].flags)
-            put_flags(table[i].name, table[i].flags);
+    put_settings(false);
+    for (size_t i = 0; i < command_count; i++)
+        if (commands[i].flags)
+            put_flags(commands[i].name, commands[i].flags);
     printf(".SH EXIT STATUS\n");
     put_line(help_exit_statuses);
     printf(".SH EXAMPLES\n.nf\n");

@@ -4,5 +4,5 @@
 #include "tools/cli/commands.h"
 
 /* Both write to standard output. */
-void write_man_page(const struct command *table, size_t count);
-void write_bash_completion(const struct command *table, size_t count);
+void write_man_page(void);
+void write_bash_completion(void);

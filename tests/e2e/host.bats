@@ -121,6 +121,14 @@ CASES
         run -0 baretick "$command" --help
         says "Usage: baretick $command"
     done
+    for command in run versus leak image; do
+        run -0 baretick "$command" --help
+        flags=$(grep -c '^  --' <<<"$output")
+        ((flags >= 8 && flags <= 16))
+        [[ $output != *--serial-width* ]]
+        run -0 baretick "$command" --help-all
+        says --serial-width
+    done
     baretick --help-markdown | diff - "$ROOT/docs/settings.md"
 }
 

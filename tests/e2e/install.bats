@@ -73,14 +73,14 @@ step() {
     [[ $(find "$PLACE/staged" -type f) == "$PLACE/staged/usr/bin/another" ]]
 }
 
-@test "the man page has every command and flag that --help has, and formats with no warning" {
+@test "the man page has every command and flag that --help-all has, and formats with no warning" {
     run -0 --separate-stderr env LC_ALL=C.UTF-8 MANWIDTH=80 man --warnings -l "$INSTALLED/share/man/man1/baretick.1"
     # shellcheck disable=SC2154 # bats sets it.
     [[ $stderr == "" ]]
     says "$(baretick --version)"
     for command in run versus leak nano list image show compare; do
         says "baretick $command "
-        for flag in $(baretick "$command" --help | sed -n 's/^  \(-[a-z0-9_-]*\).*/\1/p'); do
+        for flag in $(baretick "$command" --help-all | sed -n 's/^  \(-[a-z0-9_-]*\).*/\1/p'); do
             grep -Eq -- "^ +$flag( |$)" <<<"$output"
         done
     done

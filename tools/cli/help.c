@@ -1,6 +1,6 @@
 #include "tools/cli/help.h"
 
-enum { HELP_INDENT = 6 };
+enum { HELP_INDENT = 6, MEANING_COLUMN = 24 };
 
 const char help_purpose[] = "times x86-64 code to the cycle, with no OS or under one";
 const char help_examples[] = "  baretick run --asm 'imul rax, rax'       cycles for your own code, here\n"
@@ -36,91 +36,74 @@ void help_overview(FILE *out) {
         put_usage(&sink, "  ", command);
         sink_paragraph(&sink, "", HELP_INDENT, "%s", command->summary);
     }
-    sink_print(&sink, "\nExamples:\n%s\n'baretick COMMAND --help' lists its settings; --version names the release.\n",
+    sink_print(&sink, "\nExamples:\n%s\n'baretick COMMAND --help' explains a command; --version names the release.\n",
                ON_LINUX ? help_examples : windows_examples);
     sink_paragraph(&sink, "", 0, "Exit status: %s", help_exit_statuses);
 }
 
-static const char *scope(const struct setting *setting) {
-    switch (setting->users) {
-    case USED_BY_IMAGE:
-        return "the image";
-    case USED_BY_HOSTED:
-        return "an OS";
-    case USED_BY_RUNNER:
-        return "qemu and qemu-linux";
-    case USED_BY_QEMU_LINUX:
-        return "qemu-linux";
-    default:
-        return NULL;
-    }
-}
-
-struct meaning help_meaning(const struct setting *setting, bool with_range, bool with_default) {
+struct meaning help_meaning(const struct setting *setting, bool with_range) {
     struct meaning meaning;
     text_format(meaning.text, sizeof meaning.text, "%s", setting->help);
     if (with_range && setting->most > 0)
         text_append(meaning.text, sizeof meaning.text, " From %.15g to %.15g.", setting->least, setting->most);
-    if (with_default && setting->fallback && setting->kind != KIND_FLAG)
+    if (setting->fallback && (setting->kind != KIND_FLAG || text_equal(setting->fallback, "yes")))
         text_append(meaning.text, sizeof meaning.text, " Default: %s.", setting->fallback);
-    if (scope(setting))
-        text_append(meaning.text, sizeof meaning.text, " For %s only.", scope(setting));
+    const char *only = setting->users == USED_BY_IMAGE    ? "Image"
+                       : setting->users == USED_BY_HOSTED ? "Hosted"
+                       : setting->users == USED_BY_RUNNER ? "QEMU"
+                                                          : NULL;
+    if (only)
+        text_append(meaning.text, sizeof meaning.text, " %s only.", only);
     return meaning;
 }
 
-static void put_flags(const struct sink *sink, const struct flag_table *flags) {
-    char label[30];
-    sink_print(sink, "\n");
-    for (size_t i = 0; i < flags->count; i++) {
-        text_format(label, sizeof label, "  -%s %s", flags->flag(i).name, flags->flag(i).argument);
-        sink_paragraph(sink, label, sizeof label, "%s", flags->flag(i).help);
-    }
-    sink_print(sink, "\n");
-    sink_paragraph(sink, "", 0, HELP_FLAGS_REMARK, flags->settings);
+static void put_flag(const struct sink *sink, const char *dashes, struct flag_help flag) {
+    char label[TEXT_COLUMNS];
+    text_format(label, sizeof label, "  %s%s %s", dashes, flag.name, flag.argument);
+    bool fits = strlen(label) < MEANING_COLUMN;
+    if (!fits)
+        sink_line(sink, "%s", label);
+    sink_paragraph(sink, fits ? label : "", MEANING_COLUMN, "%s", flag.help);
 }
 
-void help_command(const struct command *command) {
+void help_command(const struct command *command, bool all) {
     struct sink sink = file_sink(stdout);
+    all |= !(command->users & USED_BY_PLAN); /* Only a plan has too many settings for one screen. */
     put_usage(&sink, "Usage: ", command);
     sink_paragraph(&sink, "", 0, "%s", command->summary);
-    for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
-        if (!(setting->users & command->users) || !is_offered((enum setting_id)(setting - settings)))
-            continue;
-        sink_print(&sink, "\n  --%s%s%s\n", setting->name, setting->argument[0] ? " " : "", setting->argument);
-        sink_paragraph(&sink, "", HELP_INDENT, "%s", help_meaning(setting, false, true).text);
+    sink_print(&sink, "\n");
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &settings[id];
+        bool wanted = all || list_holds(text_or(setting->common, ""), span_of(command->name));
+        if (wanted && setting->users & command->users && is_offered(id))
+            put_flag(&sink, "--",
+                     (struct flag_help){setting->name, setting->argument, help_meaning(setting, all).text});
     }
+    for (size_t i = 0; command->flags && i < command->flags->count; i++)
+        put_flag(&sink, "-", command->flags->flag(i));
     if (command->flags)
-        put_flags(&sink, command->flags);
+        sink_paragraph(&sink, "", 0, HELP_FLAGS_REMARK, command->flags->settings);
+    if (!all)
+        sink_print(&sink, "\n'baretick %s --help-all' lists every setting.\n", command->name);
 }
 
-static void print_cell(const char *quote, const char *text) {
-    printf(" %s", text[0] ? quote : "");
-    for (const char *c = text; *c; c++)
-        printf(*c == '|' ? "\\%c" : "%c", *c);
-    printf("%s |", text[0] ? quote : "");
-}
-
-static void print_table(const char *title, const char *introduction, bool of_plan) {
-    printf("\n## %s\n\n%s\n\n| Setting | Value | Default | Meaning |\n|---|---|---|---|\n", title, introduction);
+static void print_list(const char *heading, bool of_plan) {
+    printf("\n## %s\n\n", heading);
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
         if (((setting->users & USED_BY_PLAN) != 0) != of_plan)
             continue;
-        printf("|");
-        print_cell("`", setting->name);
-        print_cell("`", setting->kind == KIND_FLAG ? "yes|no" : setting->argument);
-        print_cell("`", setting->fallback ? setting->fallback : "");
-        print_cell("", help_meaning(setting, true, false).text);
+        printf("- `--%s%s%s`: ", setting->name, setting->argument[0] ? " " : "", setting->argument);
+        struct meaning meaning = help_meaning(setting, false);
+        for (const char *c = meaning.text; *c; c++)
+            printf(*c == '*' ? "\\%c" : "%c", *c);
         printf("\n");
     }
 }
 
 void help_reference(void) {
-    printf("# Settings\n\n`baretick --help-markdown` writes this page from the table in "
-           "`kernel/measure/plan/settings.c`.\n");
-    print_table(
-        "The plan",
-        "Write these as `--name value` on the command line, and as `name = value` in `baretick.cfg`. A `yes|no`\n"
-        "setting is a bare flag on the command line. A target names those that it has no use for as unused.",
-        true);
-    print_table("The command line only", "`baretick COMMAND --help` says which of these a command takes.", false);
+    printf(
+        "# Settings\n\n`baretick --help-markdown` writes this page. `baretick COMMAND --help-all` adds each number's "
+        "range.\n");
+    print_list("The plan\n\nIn `baretick.cfg`, write `name = value`, or `name = yes` for a bare flag.", true);
+    print_list("The command line only", false);
 }

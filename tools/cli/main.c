@@ -22,7 +22,7 @@ static const struct command *find_command(const char *name) {
 }
 
 static bool asks_for_help(const char *word) {
-    return text_equal(word, "--help") || text_equal(word, "-h");
+    return text_equal(word, "--help") || text_equal(word, "--help-all") || text_equal(word, "-h");
 }
 
 static enum exit_status invoke(const struct command *command, const char *const *words) {
@@ -30,7 +30,7 @@ static enum exit_status invoke(const struct command *command, const char *const 
     size_t count = 0;
     for (; words[count] && !text_equal(words[count], "--"); count++) {
         if (asks_for_help(words[count]) || (command->flags && text_equal(words[count], "-help"))) {
-            help_command(command);
+            help_command(command, text_equal(words[count], "--help-all"));
             return EXIT_DONE;
         }
     }
@@ -72,7 +72,7 @@ static enum exit_status dispatch(const char *const *words) {
     else if (text_equal(words[0], "--help-markdown"))
         help_reference();
     else if (help && words[1])
-        help_command(find_command(words[1]));
+        help_command(find_command(words[1]), text_equal(words[0], "--help-all"));
     else if (help)
         help_overview(stdout);
     else

@@ -138,8 +138,7 @@ struct setting {
     enum setting_id carrier;      /* Of source text: the setting in which a plan carries its machine code. */
     enum setting_id applies_with; /* It is of no use without this one. */
     enum setting_id second_word;  /* On a command line, one more word follows: the value of this one. */
-
-    const char *also; /* Another name for it, or NULL. */
+    const char *common;           /* The commands whose --help shows it, or NULL. --help-all shows every setting. */
 };
 
 extern const struct setting settings[SETTING_COUNT];
