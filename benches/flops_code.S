@@ -1,5 +1,5 @@
 /* Machine code for flops.c: twelve independent accumulators, which is more than latency times width on any core. */
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 /* R14 points at a `struct registers`. MAX changes no value: some cores charge for an operand that another kind of
  * unit wrote last. */

@@ -11,7 +11,7 @@
  * registers; a throughput is the code on each of them in turn. RBP and vector register 15 hold the constant operand. */
 #pragma once
 
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 #ifdef __ASSEMBLER__
 /* clang-format off */

@@ -1,5 +1,5 @@
 /* Machine code for frequency.c. */
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 /* Ways to do nothing for at most the ticks at R14. */
 

@@ -1,5 +1,5 @@
 /* Integer instructions. A latency is a chain in which each copy waits for the last; a throughput has no such wait. */
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 /* 32-bit on purpose: Golden Cove folds the 64-bit form at rename and runs several a cycle. */
 BENCH lea.r32.latency, "Chain of lea eax, [rax + 1]", flags=BENCH_LATENCY

@@ -1,5 +1,5 @@
 /* Loads that hit the first-level cache. */
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 /* MFENCE, so that the chain reads the cache and not the store that set it up. */
 BENCH load.latency, "Chain of mov rax, [rax] in L1", flags=BENCH_LATENCY

@@ -1,5 +1,5 @@
 /* ring0.*: what only the image may do. Each leaves the machine as it found it. */
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 /* Every x86-64 CPU has these two. */
 #define MSR_EFER 0xc0000080

@@ -1,5 +1,5 @@
 /* Vector and floating-point instructions. Every operand stays zero, so none is ever denormal. */
-#include "kernel/measure/benchmark.h"
+#include "kernel/measure/plan/benchmark.h"
 
 .macro SSE_PAIR operation
 BENCH \operation\().latency, "Chain of \operation xmm0, xmm15", flags=BENCH_LATENCY
