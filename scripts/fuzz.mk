@@ -29,7 +29,7 @@ fuzz:
 # The names of the settings, of the records' fields and of directives, from the manual.
 $(BUILD)/fuzz.dict: docs/settings.md docs/records.md docs/assembly.md
 	@mkdir -p $(@D)
-	@grep -oh '`[a-z0-9_.%-]\+`' $^ | sort -u | tr '`' '"' >$@
+	@grep -oh '`[a-z0-9_.%-]\+[` ]' $^ | tr '` ' '""' | sed 's/^"--/"/' | sort -u >$@
 
 # An input that fails is left as build/fuzz-NAME-crash-HASH. Once the fault is mended, it goes in tests/fuzz/inputs/NAME.
 fuzz-%: $(BUILD)/fuzzer $(BUILD)/fuzz.dict

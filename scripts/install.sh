@@ -21,7 +21,7 @@ place() {
 
 place 755 "$build/baretick" bin/baretick
 place 644 "$build/baretick.1" share/man/man1/baretick.1
-place 644 "$build/baretick.bash" share/bash-completion/completions/baretick
+place 644 scripts/manual/completion.bash share/bash-completion/completions/baretick
 for page in README.md LICENSE THIRD-PARTY.md docs/*.* examples/*.*; do
     place 644 "$page" "share/doc/baretick/$page"
 done

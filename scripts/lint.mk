@@ -12,7 +12,7 @@ lint:
 	@scripts/packages.sh build lint
 	+@$(PARALLEL) --silent --keep-going BUILD=$(BUILD)/strict CFLAGS='-Werror -g0' lint-all
 
-lint-all: lint-format layers $(BUILD)/generate $(call passed,shellcheck,$(SCRIPTS)) $(call passed,tidy,$(TIDIED))
+lint-all: lint-format layers $(BUILD)/baretick $(call passed,shellcheck,$(SCRIPTS)) $(call passed,tidy,$(TIDIED))
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)

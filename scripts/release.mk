@@ -2,21 +2,11 @@
 
 .PHONY: install uninstall dist
 
-MANUAL = $(call sources,scripts/manual)
-$(BUILD)/obj/scripts/%: FLAGS = $(HOSTED)
-
-$(BUILD)/generate: $(call objects,obj,$(MANUAL) $(filter-out tools/cli/main.c,$(TOOL)) $(CORE))
-	@$(CC) $(LDFLAGS) -o $@ $^ -lpfm -lm
-
-$(BUILD)/baretick.1: $(BUILD)/generate
-	@$< man >$@
-
-$(BUILD)/baretick.bash: $(BUILD)/generate scripts/manual/completion.bash
-	@$< bash >$@
-	@cat scripts/manual/completion.bash >>$@
+$(BUILD)/baretick.1: scripts/manual/man.sh $(BUILD)/baretick
+	@$^ >$@
 
 # So that `sudo make install` after `make` leaves nothing of root's in the build.
-all: $(BUILD)/baretick.1 $(BUILD)/baretick.bash
+all: $(BUILD)/baretick.1
 
 # Installs no package, so that a packager or a user with no root can run it. PREFIX and DESTDIR reach the script
 # through the environment, where a path needs no quoting.

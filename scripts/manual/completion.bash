@@ -1,53 +1,62 @@
 # shellcheck shell=bash
-# _baretick_offer PROGRAM TYPED KIND [WORD...]
+# Completion for baretick. It takes the commands, the flags and their values from the command's own help.
+
+# _baretick_offer PROGRAM TYPED VALUE, where VALUE is as the help spells it: FILE, PATTERN, N or none|pinned.
 _baretick_offer() {
-    local program=${1/#\~\//$HOME/} typed=$2 kind=$3 before=
-    shift 3
-    case $kind in
-    files)
+    local typed=$2 words before=
+    case $3 in
+    *FILE* | *CERT* | PROGRAM)
         # Readline's own completion knows how to quote a name.
         compopt -o default 2>/dev/null
         return 0
         ;;
-    benchmarks) set -- "$("$program" list 2>/dev/null | awk '/^[a-z0-9]/ { print $1 }')" ;;
+    PATTERN*) words=$("$1" list 2>/dev/null | awk '/^[a-z0-9]/ { print $1 }') ;;
+    'LIST|all') words="all $("$1" list 'timer.*' | sed 's/^timer\.//; s/ .*//')" ;;
+    *) words=$(tr '|' '\n' <<<"$3" | grep -v '[[:upper:]]') ;;
     esac
     [[ $typed != *,* ]] || before=${typed%,*},
-    mapfile -t COMPREPLY < <(compgen -P "$before" -W "$*" -- "${typed##*,}")
+    mapfile -t COMPREPLY < <(compgen -P "$before" -W "$words" -- "${typed##*,}")
 }
 
 _baretick() {
-    local command=${COMP_WORDS[1]} typed=${COMP_WORDS[COMP_CWORD]#[\'\"]} at word owed=0 operands=0
-    local -a wanted=()
+    local program=${1/#\~\//$HOME/} command=${COMP_WORDS[1]} typed=${COMP_WORDS[COMP_CWORD]#[\'\"]}
+    local help at word wanted owed=0 operands=0
+    local -A values=([-o]=FILE)
     COMPREPLY=()
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        _baretick_offer "$1" "$typed" words "$(_baretick_commands)" help --help --version
+        wanted=$("$program" --help | sed -n '1,/^Examples/s/^  baretick \([a-z]*\).*/\1/p')
+        _baretick_offer "$program" "$typed" "$wanted help --help --version"
         return
     fi
+    help=$("$program" "$command" --help-all 2>/dev/null) || return 0
+    while read -r word wanted; do
+        values[$word]=$wanted
+    done < <(awk -F '  +' '/^  -/ { print $2 }' <<<"$help")
     # Bash makes three words of --name=value, and of a:b.
     for ((at = 2; at < COMP_CWORD; at++)); do
         word=${COMP_WORDS[at]}
         if [[ $word == = ]]; then
             owed=1
         elif [[ $word == : ]]; then
-            wanted=(other) owed=1
+            wanted=TEXT owed=1
         elif ((owed > 0)); then
             owed=$((owed - 1))
         elif [[ $word == -- ]]; then
-            wanted=(files) owed=$COMP_CWORD
+            wanted=FILE owed=$COMP_CWORD
         elif [[ $word == -?* ]]; then
-            read -ra wanted <<<"$(_baretick_value "$word")"
-            ((${#wanted[@]} == 0)) || owed=$(_baretick_value_count "$word")
+            wanted=${values[$word]-} owed=$(wc -w <<<"${values[$word]-}")
         else
             operands=$((operands + 1))
         fi
     done
-    if ((owed > 0 && ${#wanted[@]} > 0)); then
-        _baretick_offer "$1" "${typed#=}" "${wanted[@]}"
+    if ((owed > 0)); then
+        _baretick_offer "$program" "${typed#=}" "$wanted"
     elif [[ $typed == -* ]]; then
-        _baretick_offer "$1" "$typed" words "$(_baretick_flags "$command")"
+        _baretick_offer "$program" "$typed" "--help --help-all ${!values[*]}"
+    elif [[ $help == *"$command [PATTERN"* || ($help == *'[PATTERN'* && $operands -gt 0) ]]; then
+        _baretick_offer "$program" "$typed" PATTERN
     else
-        read -ra wanted <<<"$(_baretick_operands "$command")"
-        _baretick_offer "$1" "$typed" "${wanted[operands > 0]-other}"
+        _baretick_offer "$program" "$typed" FILE
     fi
 }
 

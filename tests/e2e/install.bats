@@ -95,7 +95,8 @@ step() {
     [[ $(completes image lea.r32.l) == "" && $(completes image --once a.img lea.r32.l) == lea.r32.latency ]]
     [[ $(completes nano -unr) == -unroll_count && $(completes nano --is) == --isolation && $(completes nano --sa) == "" ]]
     [[ $(completes nano --ic) == --icount && $(completes nano -asm -unr) == "" ]]
-    [[ $(completes run -- --sam) == "" ]]
+    [[ $(completes run -- --sam) == "" && $(completes image a.img --sign key cert lea.r32.l) == lea.r32.latency ]]
+    [[ $(completes nonsense --) == "" && $(completes run --on '') == "host qemu qemu-linux" ]]
 }
 
 @test "the workflow in docs/ci.md passes a faster snippet and stops a slower one" {

@@ -2,17 +2,14 @@
 
 enum { HELP_INDENT = 6, MEANING_COLUMN = 24 };
 
-const char help_purpose[] = "times x86-64 code to the cycle, with no OS or under one";
-const char help_examples[] = "  baretick run --asm 'imul rax, rax'       cycles for your own code, here\n"
-                             "  baretick run 'lea.*' --timer all         one table across the timers\n"
-                             "  baretick run --on qemu -o bare.jsonl     boot the image and keep its records\n"
-                             "  baretick image stick.img noise.gaps      a USB image with that plan\n"
-                             "  baretick compare bare.log linux.jsonl --html page.html\n";
+static const char linux_examples[] = "  baretick run --asm 'imul rax, rax'       cycles for your own code, here\n"
+                                     "  baretick run 'lea.*' --timer all         one table across the timers\n"
+                                     "  baretick run --on qemu -o bare.jsonl     boot the image and keep its records\n"
+                                     "  baretick image stick.img noise.gaps      a USB image with that plan\n"
+                                     "  baretick compare bare.log linux.jsonl --html page.html\n";
 static const char windows_examples[] = "  baretick run lea.* --timer all           one table across the timers\n"
                                        "  baretick run --plan E:\\baretick.cfg -o windows.jsonl\n"
                                        "  baretick compare bare.jsonl windows.jsonl --html page.html\n";
-const char help_exit_statuses[] =
-    "0 done; 1 a benchmark failed, a run was cut short or a gate was exceeded; 2 bad usage or input.";
 
 /* Folded under the first argument, where it is too long. */
 static void put_usage(const struct sink *sink, const char *before, const struct command *command) {
@@ -29,7 +26,7 @@ static void put_usage(const struct sink *sink, const char *before, const struct 
 
 void help_overview(FILE *out) {
     struct sink sink = file_sink(out);
-    sink_print(&sink, "baretick %s.\n\nUsage:\n", help_purpose);
+    sink_print(&sink, "baretick times x86-64 code to the cycle, with no OS or under one.\n\nUsage:\n");
     for (const struct command *command = commands; command < commands + command_count; command++) {
         if (!command->run)
             continue;
@@ -37,11 +34,17 @@ void help_overview(FILE *out) {
         sink_paragraph(&sink, "", HELP_INDENT, "%s", command->summary);
     }
     sink_print(&sink, "\nExamples:\n%s\n'baretick COMMAND --help' explains a command; --version names the release.\n",
-               ON_LINUX ? help_examples : windows_examples);
-    sink_paragraph(&sink, "", 0, "Exit status: %s", help_exit_statuses);
+               ON_LINUX ? linux_examples : windows_examples);
+    sink_paragraph(
+        &sink, "", 0,
+        "Exit status: 0 done; 1 a benchmark failed, a run was cut short or a gate was exceeded; 2 bad usage or input.");
 }
 
-struct meaning help_meaning(const struct setting *setting, bool with_range) {
+struct meaning {
+    char text[1000];
+};
+
+static struct meaning meaning_of(const struct setting *setting, bool with_range) {
     struct meaning meaning;
     text_format(meaning.text, sizeof meaning.text, "%s", setting->help);
     if (with_range && setting->most > 0)
@@ -60,10 +63,16 @@ struct meaning help_meaning(const struct setting *setting, bool with_range) {
 static void put_flag(const struct sink *sink, const char *dashes, struct flag_help flag) {
     char label[TEXT_COLUMNS];
     text_format(label, sizeof label, "  %s%s %s", dashes, flag.name, flag.argument);
-    bool fits = strlen(label) < MEANING_COLUMN;
+    bool fits = strlen(label) + 2 <= MEANING_COLUMN;
     if (!fits)
         sink_line(sink, "%s", label);
     sink_paragraph(sink, fits ? label : "", MEANING_COLUMN, "%s", flag.help);
+}
+
+static bool takes(const struct command *command, enum setting_id id) {
+    if (command->flags)
+        return settings[id].users & USED_BY_RUNNER || list_holds(command->flags->settings, span_of(settings[id].name));
+    return settings[id].users & command->users && is_offered(id);
 }
 
 void help_command(const struct command *command, bool all) {
@@ -72,17 +81,13 @@ void help_command(const struct command *command, bool all) {
     put_usage(&sink, "Usage: ", command);
     sink_paragraph(&sink, "", 0, "%s", command->summary);
     sink_print(&sink, "\n");
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        const struct setting *setting = &settings[id];
-        bool wanted = all || list_holds(text_or(setting->common, ""), span_of(command->name));
-        if (wanted && setting->users & command->users && is_offered(id))
-            put_flag(&sink, "--",
-                     (struct flag_help){setting->name, setting->argument, help_meaning(setting, all).text});
-    }
     for (size_t i = 0; command->flags && i < command->flags->count; i++)
         put_flag(&sink, "-", command->flags->flag(i));
-    if (command->flags)
-        sink_paragraph(&sink, "", 0, HELP_FLAGS_REMARK, command->flags->settings);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &settings[id];
+        if (takes(command, id) && (all || list_holds(text_or(setting->common, ""), span_of(command->name))))
+            put_flag(&sink, "--", (struct flag_help){setting->name, setting->argument, meaning_of(setting, all).text});
+    }
     if (!all)
         sink_print(&sink, "\n'baretick %s --help-all' lists every setting.\n", command->name);
 }
@@ -93,7 +98,7 @@ static void print_list(const char *heading, bool of_plan) {
         if (((setting->users & USED_BY_PLAN) != 0) != of_plan)
             continue;
         printf("- `--%s%s%s`: ", setting->name, setting->argument[0] ? " " : "", setting->argument);
-        struct meaning meaning = help_meaning(setting, false);
+        struct meaning meaning = meaning_of(setting, false);
         for (const char *c = meaning.text; *c; c++)
             printf(*c == '*' ? "\\%c" : "%c", *c);
         printf("\n");

@@ -1,16 +1,8 @@
-/* --help and the reference page, both from the table of settings. */
+/* --help and the reference page, both from the tables of commands and settings. scripts/manual makes the man page and
+ * the completion from this text: two blanks or more part a flag from its meaning. */
 #pragma once
 
 #include "tools/cli/commands.h"
-
-extern const char help_purpose[], help_examples[], help_exit_statuses[];
-
-struct meaning {
-    char text[1000];
-};
-struct meaning help_meaning(const struct setting *setting, bool with_range);
-
-#define HELP_FLAGS_REMARK "With two dashes it also takes the settings of 'baretick run' for QEMU, and these: %s."
 
 void help_overview(FILE *out);
 /* Without `all`, only the settings that the table marks as common for this command. */
