@@ -42,8 +42,9 @@ windows:
 	+@$(PARALLEL) $(BUILD)/baretick.exe
 	+@$(PARALLEL) all
 
-# Without mingw-w64 or Wine, the checks of baretick.exe skip themselves and say why.
-test bench: windows-where-possible
+# Without mingw-w64 or Wine, the benchmarks of baretick.exe skip themselves and say why.
+test: windows
+bench: windows-where-possible
 windows-where-possible:
 	@if $(HAVE_MINGW); then $(MAKE) --no-print-directory windows; fi
 

@@ -33,7 +33,7 @@ unit:
 	@tests/run.sh --unit
 
 test:
-	@scripts/packages.sh build run unit test
+	@scripts/packages.sh build run unit test wine
 	+@$(PARALLEL) all kernel $(BUILD)/unit $(BUILD)/replay $(BUILD)/read_screen $(BUILD)/recorder
 	@tests/run.sh
 

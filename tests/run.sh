@@ -37,9 +37,12 @@ passed=$(grep '^ok ' "$log" | grep -civ ' # skip')
 failed=$(grep '^not ok [0-9]' "$log" | grep -civ ' # skip')
 # A crash or a sanitizer's report fails no numbered test.
 ((failed > 0)) || failed=$(grep -c '^not ok -' "$log")
+# Only a right that this machine withholds excuses a skip. A missing tool can be installed.
+unexcused=$(grep '^ok .* # skip' "$log" | grep -Ev '# skip.*(not permitted|needs the right)')
+[[ ! $unexcused ]] || printf 'These did not run for want of a tool, which fails the run:\n%s\n' "$unexcused"
 if ((skipped > 0)); then
     echo "$passed passed, $failed failed, $skipped skipped"
 else
     echo "$passed passed, $failed failed"
 fi
-((failed == 0 && passed > 0))
+((failed == 0 && passed > 0)) && [[ ! $unexcused ]]

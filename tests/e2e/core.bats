@@ -12,8 +12,13 @@ load common
 }
 
 @test "cores.latency takes the CPUs that the process may use, however it is pinned" {
-    run -0 baretick run cores.latency --isolation pinned -o r.jsonl
-    holds r.jsonl "result(\"cores.latency\") | .status == \"skipped\" or ((.cpus | length) as \$n
+    (($(nproc) >= 2)) || skip "needs the right to two CPUs"
+    # On a crowded machine the two threads may not meet at the first try.
+    for _ in 1 2 3 4 5; do
+        run -0 baretick run cores.latency --isolation pinned -o r.jsonl
+        [[ $output == *"did not run at the same time"* ]] || break
+    done
+    holds r.jsonl "result(\"cores.latency\") | .status != \"skipped\" and ((.cpus | length) as \$n
         | \$n == ([$(nproc), 128] | min) and (.pair_ns | length == \$n * (\$n - 1) / 2 and min > 0))"
     run -1 baretick run cores.latency --sweep cpus=1022,1023
     says "there is no CPU 1022"

@@ -42,7 +42,7 @@ exact_run() {
 @test "the serial console carries the same report, and the runner shows none of the firmware's noise" {
     exact_run qemu
     grep -q BdsDxe qemu.log
-    run -1 grep -E 'BdsDxe|@baretick' qemu.txt
+    run -1 grep -E 'BdsDxe|@bt0' qemu.txt
     tr -d '\r' <qemu.log | sed -n '/^Run  /,/^Done/p' | diff - qemu.txt
     baretick show qemu.log -o again.jsonl | diff - qemu.txt
     cmp again.jsonl qemu.jsonl

@@ -65,7 +65,7 @@ slower() {
 }
 
 @test "the exit status agrees with the gate, whichever boot of a capture is broken" {
-    { head -n 10 "$SAMPLES/serial.log"; cat "$SAMPLES/serial.log"; } | fold -w 80 >two.log
+    { head -n 10 "$SAMPLES/serial.log"; cat "$SAMPLES/serial.log"; } >two.log
     run -0 baretick compare "$SAMPLES/serial.log" two.log --fail-above 3
     says "Gate: passed"
     run -0 baretick show two.log --boot 2
@@ -187,4 +187,16 @@ catalogue() {
     run -0 baretick run --plan "$SAMPLES/stick-0.2.cfg" 'mine.*' -o r.jsonl
     local own='select(.type == "result" and (.name | test("^(asm|mine|c)\\b")) and .name != "mine.cr3") | [.name, .code, .returned]'
     diff <(jq -c "$own" r.jsonl | sort) <(jq -c "$own" again.jsonl | sort)
+}
+
+@test "a result file, a capture and a stick's plan of release 0.3 open and run whole" {
+    run -0 baretick show "$SAMPLES/host-0.3.jsonl" -o again.jsonl --html page.html --csv table.csv
+    cmp again.jsonl "$SAMPLES/host-0.3.jsonl"
+    run -0 baretick show "$SAMPLES/stick-0.3.log" -o stick.jsonl
+    sed -n 's/^@baretick \(.*\) \*[0-9a-f]*\r$/\1/p' "$SAMPLES/stick-0.3.log" | grep -Ev '^\{"type":"(start|progress)"' |
+        cmp - stick.jsonl
+    run -0 baretick run --plan "$SAMPLES/stick-0.3.cfg" -o r.jsonl
+    holds r.jsonl 'results | map(.returned | strings) == ["55", "5050"]'
+    local own='select(.type == "result") | [.name, .params, .bytes, .returned]'
+    diff <(jq -c "$own" r.jsonl | sort) <(jq -c "$own" stick.jsonl | sort)
 }

@@ -1,29 +1,29 @@
 #include "tools/results/reader.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "kernel/measure/record/wire.h"
 #include "tools/results/parse.h"
 #include "tools/support/tool.h"
 
-enum { ESCAPE = 0x1b, BELL = 7, CRC_DIGITS = 8, MARKS_LIMIT = 64 };
+enum { ESCAPE = 0x1b, BELL = 7, CRC_DIGITS = 8, MARKS_LIMIT = 8 };
 
-/* How far past a record's first piece its last is looked for. */
-#define LOOKAHEAD_BYTES (4 * LINE_LIMIT_BYTES)
-/* Rejoining may read so much, and then each byte so many times, which keeps a file of nothing but damage quick. */
-#define FIRST_EFFORT_BYTES (64 * (int64_t)MIB)
-enum { EFFORT_PER_BYTE = 32 };
+/* A migration: releases 0.2 and 0.3 sent each record as one frame of any length, with this mark and no number. */
+#define LONG_MARK "@baretick "
+#define TOO_LONG "the record is longer than the limit of 1 MiB"
 
 static void damage(struct reader *reader, size_t line, const char *what) {
     reader->on_damage(reader->ctx, line, what);
     reader->after_damage = true;
+    reader->frames = 0;
 }
 
-static bool take_json(struct reader *reader, size_t line, struct span json, bool marked, struct reason *why) {
+static bool take_json(struct reader *reader, struct span json, bool marked, struct reason *why) {
     struct record *record = parse_record(json.start, json.length, why);
     if (!record)
         return false;
-    record->line = line;
+    record->line = reader->lines_ended;
     record->marked = marked;
     reader->after_damage = false;
     if (marked || record_is(record->value, "end"))
@@ -34,72 +34,85 @@ static bool take_json(struct reader *reader, size_t line, struct span json, bool
     return true;
 }
 
-/* The first "} *" and eight hex digits from `text` on. */
+struct mark {
+    const char *start, *payload; /* NULL for none. */
+    size_t number;
+};
+
+/* Where a seal of either kind begins, from `text` on, and the checksum that it states. */
 static const char *find_seal(const char *text, uint32_t *crc) {
-    for (const char *at = text; (at = strstr(at, "}" WIRE_SEAL)); at++) {
-        const char *digits = at + 1 + strlen(WIRE_SEAL);
-        char copy[CRC_DIGITS + 1] = "";
-        if (strspn(digits, "0123456789abcdefABCDEF") >= CRC_DIGITS) {
-            *crc = (uint32_t)strtoul(memcpy(copy, digits, CRC_DIGITS), NULL, 16);
-            return at + 1;
+    for (const char *at = text; (at = strchr(at, ' ')); at++) {
+        char digits[CRC_DIGITS + 1] = "";
+        if ((at[1] == WIRE_SEAL[1] || at[1] == WIRE_MORE[1]) &&
+            strspn(at + 2, "0123456789abcdefABCDEF") >= CRC_DIGITS) {
+            *crc = (uint32_t)strtoul(memcpy(digits, at + 2, CRC_DIGITS), NULL, 16);
+            return at;
         }
     }
     return NULL;
 }
 
-/* The JSON after a mark, or nothing if no checksum holds. A record's own text may look like a seal. */
-static struct span sealed_json(const char *mark) {
-    const char *json = mark + strlen(WIRE_MARK), *from = json, *seal;
-    uint32_t stated, crc = 0;
-    for (; (seal = find_seal(from, &stated)); from = seal)
-        if ((crc = wire_crc(crc, from, (size_t)(seal - from))) == stated)
-            return (struct span){json, (size_t)(seal - json)};
-    return (struct span){0};
-}
-
-static bool holds_sealed_record(const char *text) {
-    const char *mark = strstr(text, WIRE_MARK "{");
-    for (int marks = 0; mark && marks < MARKS_LIMIT; marks++, mark = strstr(mark + 1, WIRE_MARK "{"))
-        if (sealed_json(mark).start)
-            return true;
-    return false;
-}
-
-/* A reset in mid-record can leave the start of one record and the whole of another on the same line. */
-static void take_marked(struct reader *reader, size_t line, const char *text) {
-    const char *mark = strstr(text, WIRE_MARK "{");
-    for (int marks = 0; mark && marks < MARKS_LIMIT; marks++) {
-        struct span json = sealed_json(mark);
-        struct reason why;
-        uint32_t crc;
-        if (!json.start)
-            damage(reader, line,
-                   find_seal(mark, &crc) ? "a record is damaged: its checksum is wrong"
-                                         : "a record is cut off, or damaged and wrapped");
-        else if (!take_json(reader, line, json, true, &why))
-            damage(reader, line, why.text);
-        mark = strstr(json.start ? json.start + json.length : mark + 1, WIRE_MARK "{");
+/* A prompt such as root@bt1 is no mark: a record begins with a brace, and its later frames are short and sealed. */
+static struct mark find_mark(const char *text) {
+    for (const char *at = text; (at = strchr(at, '@')); at++) {
+        if (strncmp(at, LONG_MARK "{", strlen(LONG_MARK "{")) == 0)
+            return (struct mark){at, at + strlen(LONG_MARK), 0};
+        if (strncmp(at, WIRE_MARK, strlen(WIRE_MARK)) != 0 || !isdigit((uint8_t)at[strlen(WIRE_MARK)]))
+            continue;
+        char frame[WIRE_FRAME_COLUMNS + 1] = "", *blank;
+        size_t number = strtoul(strncpy(frame, at, WIRE_FRAME_COLUMNS) + strlen(WIRE_MARK), &blank, 10);
+        if (*blank == ' ' && (number == 0 ? blank[1] == '{' : find_seal(blank, &(uint32_t){0}) != NULL))
+            return (struct mark){at, at + (blank - frame) + 1, number};
     }
+    return (struct mark){0};
 }
 
-/* Where JSON with no mark begins on this line, or NULL. */
-static const char *find_plain(const char *text) {
-    const char *brace = strchr(text, '{'), *mark = strstr(text, WIRE_MARK "{");
-    return mark && mark < brace ? NULL : brace;
+/* The seal that `crc`, continued over the payload, agrees with. A record's own text may look like a seal. */
+static const char *verify(const char *payload, uint32_t *crc) {
+    const char *summed = payload;
+    uint32_t stated;
+    for (const char *seal = payload; (seal = find_seal(seal, &stated)); summed = seal++)
+        if ((*crc = wire_crc(*crc, summed, (size_t)(seal - summed))) == stated)
+            return seal;
+    return NULL;
 }
 
-static bool take_rejoined(struct reader *reader, size_t index, const char *start) {
-    size_t line = reader->held[index].number;
-    char *text = rejoin(&reader->rejoiner, reader->held + index, reader->held_count - index, start);
-    struct reason why;
-    if (!text)
-        return false;
-    if (*start != '{')
-        take_marked(reader, line, text);
-    else if (!take_json(reader, line, span_of(text), false, &why) && reader->in_plain_run)
-        damage(reader, line, why.text);
-    free(text);
-    return true;
+static void abandon_record(struct reader *reader) {
+    if (reader->frames > 0)
+        damage(reader, reader->frame_line, "a record is cut off after this line");
+}
+
+static void add_payload(struct reader *reader, struct span payload, bool is_last) {
+    struct reason why = {TOO_LONG};
+    bool good = payload.length <= LINE_LIMIT_BYTES - reader->json_length;
+    if (good) {
+        memcpy(reader->json + reader->json_length, payload.start, payload.length);
+        reader->json_length += payload.length;
+        reader->frames = is_last ? 0 : reader->frames + 1;
+        reader->frame_line = reader->lines_ended;
+    }
+    if (!good || (is_last && !take_json(reader, (struct span){reader->json, reader->json_length}, true, &why)))
+        damage(reader, reader->lines_ended, why.text);
+}
+
+/* Returns where the next mark may be. */
+static const char *take_frame(struct reader *reader, struct mark mark) {
+    if (mark.number == 0) {
+        abandon_record(reader);
+        reader->json_length = reader->crc = 0;
+    }
+    const char *seal = mark.number == reader->frames ? verify(mark.payload, &reader->crc) : NULL;
+    if (seal)
+        add_payload(reader, (struct span){mark.payload, (size_t)(seal - mark.payload)}, seal[1] == WIRE_SEAL[1]);
+    else if (mark.number == reader->frames)
+        damage(reader, reader->lines_ended,
+               find_seal(mark.payload, &(uint32_t){0}) ? "a record is damaged: its checksum is wrong"
+                                                       : "a record is cut off, or a terminal has wrapped it");
+    else if (reader->frames > 0)
+        damage(reader, reader->lines_ended, "a record is damaged: the frame before this one is lost");
+    else if (!reader->after_damage)
+        damage(reader, reader->lines_ended, "a record has lost its start");
+    return seal ? seal : mark.payload;
 }
 
 /* Other programs print braces too. If a record is passed over here, the counts in its run's `end` still tell. */
@@ -109,78 +122,35 @@ static bool was_plain_record(const struct reader *reader, const char *text, cons
             (strstr(brace, "\"type\"") || strstr(brace, "\"timer\"") || (brace == text && !strchr(brace, '}'))));
 }
 
-/* False if a record may begin here and go on in lines that `more_may_come` allows it to wait for. */
-static bool take_line(struct reader *reader, size_t index, bool more_may_come) {
-    const char *text = reader->held[index].text, *brace = find_plain(text);
-    size_t line = reader->held[index].number;
+static bool holds_last_seal(const char *text) {
+    const char *end = strstr(text, "}" WIRE_SEAL);
+    return end && find_seal(end, &(uint32_t){0}) == end + 1;
+}
+
+static void take_line(struct reader *reader, const char *text) {
+    const char *brace = strchr(text, '{');
+    struct mark mark = find_mark(text);
     struct reason why;
-    uint32_t crc;
-    if (brace && take_json(reader, line, span_of(brace), false, &why))
-        return true;
-    if (!holds_sealed_record(text)) {
-        const char *mark = rejoin_find_mark(text);
-        bool opens_plain = brace && strstr(brace, "{\"type\"") == brace;
-        if (more_may_come && (mark || opens_plain))
-            return false;
-        if (opens_plain && take_rejoined(reader, index, brace))
-            return true;
-        for (int marks = 0; mark && marks < MARKS_LIMIT; marks++, mark = rejoin_find_mark(mark + 1))
-            if (take_rejoined(reader, index, mark))
-                return true;
-    }
-    if (strstr(text, WIRE_MARK "{"))
-        take_marked(reader, line, text);
-    else if (find_seal(text, &crc) && !reader->after_damage)
-        damage(reader, line, "a record has lost its start");
+    if (brace && (!mark.start || brace < mark.start) && take_json(reader, span_of(brace), false, &why))
+        return;
+    if (mark.start) /* A reset in mid-frame can leave the start of one frame and the whole of another on a line. */
+        for (int marks = 0; mark.start && marks < MARKS_LIMIT; marks++)
+            mark = find_mark(take_frame(reader, mark));
+    else if (holds_last_seal(text) && !reader->after_damage)
+        damage(reader, reader->lines_ended, "a record has lost its start");
     else if (brace && was_plain_record(reader, text, brace))
-        damage(reader, line, why.text);
+        damage(reader, reader->lines_ended, why.text);
     else if (span_trim(span_of(text)).length > 0 && reader->on_chatter)
         reader->on_chatter(reader->ctx, text);
-    return true;
-}
-
-static size_t held_bytes(const struct held_line *line) {
-    return sizeof *line + line->length;
-}
-
-/* Takes the held lines, up to one that is worth waiting on and has no more than `wait_bytes` from it on. */
-static void release(struct reader *reader, size_t wait_bytes) {
-    size_t taken = 0;
-    for (struct held_line *line = reader->held; taken < reader->held_count; taken++, line++) {
-        if (!line->joined && !take_line(reader, taken, reader->held_bytes <= wait_bytes))
-            break;
-        reader->held_bytes -= held_bytes(line);
-        free(line->text);
-    }
-    reader->held_count -= taken;
-    if (taken > 0)
-        memmove(reader->held, reader->held + taken, reader->held_count * sizeof *reader->held);
-}
-
-static void hold_line(struct reader *reader) {
-    struct held_line line = {memcpy(allocate(reader->length + 1, 1), reader->line, reader->length), reader->length,
-                             reader->lines_ended};
-    if (reader->held_count == reader->held_room)
-        reader->held = grow(reader->held, reader->held_room++, sizeof line);
-    reader->held[reader->held_count++] = line;
-    reader->held_bytes += held_bytes(&line);
-    reader->rejoiner.effort_bytes += EFFORT_PER_BYTE * (int64_t)line.length;
-    if (reader->held_count == 1 || reader->held_bytes > 2 * LOOKAHEAD_BYTES)
-        release(reader, LOOKAHEAD_BYTES);
-    else if (holds_sealed_record(line.text))
-        release(reader, 0);
 }
 
 static void end_line(struct reader *reader) {
     reader->line[reader->length] = '\0';
     reader->lines_ended++;
-    if (reader->too_long) {
-        release(reader, 0);
-        if (strstr(reader->line, WIRE_MARK "{") || strstr(reader->line, "\"type\"") || reader->in_plain_run)
-            damage(reader, reader->lines_ended, "the line is longer than the limit of 1 MiB");
-    } else if (reader->length > 0) {
-        hold_line(reader);
-    }
+    if (!reader->too_long)
+        take_line(reader, reader->line);
+    else if (strstr(reader->line, "\"type\"") || reader->in_plain_run)
+        damage(reader, reader->lines_ended, TOO_LONG);
     reader->length = 0;
     reader->too_long = false;
     reader->state = IN_TEXT;
@@ -198,7 +168,7 @@ static void skip_escape(struct reader *reader, unsigned char byte) {
 void reader_feed(struct reader *reader, const char *bytes, size_t length) {
     if (!reader->line) {
         reader->line = allocate(LINE_LIMIT_BYTES + 1, 1);
-        reader->rejoiner.effort_bytes = FIRST_EFFORT_BYTES;
+        reader->json = allocate(LINE_LIMIT_BYTES, 1);
     }
     for (size_t i = 0; i < length; i++) {
         unsigned char byte = (unsigned char)bytes[i];
@@ -226,9 +196,8 @@ void reader_feed(struct reader *reader, const char *bytes, size_t length) {
 void reader_finish(struct reader *reader) {
     if (reader->length > 0)
         end_line(reader);
-    release(reader, 0);
-    free(reader->held);
+    abandon_record(reader);
+    free(reader->json);
     free(reader->line);
-    reader->held = NULL;
-    reader->line = NULL;
+    reader->line = reader->json = NULL;
 }

@@ -1,10 +1,8 @@
 /* Finds records in a stream of bytes: a result file, or a serial line as a terminal program captured it, with CRs,
- * escape sequences, timestamps, wrapped lines and other programs' chatter. A whole record is handed on as its line
- * ends; one in pieces, or a damaged one, only with the next whole one or at the end. */
+ * escape sequences, timestamps and other programs' chatter. A record is handed on as its last line ends. */
 #pragma once
 
 #include "kernel/measure/record/result.h"
-#include "tools/results/rejoin.h"
 
 #define LINE_LIMIT_BYTES MIB
 
@@ -29,9 +27,9 @@ struct reader {
     size_t length, lines_ended;
     enum { IN_TEXT, AFTER_ESCAPE, IN_SEQUENCE, IN_TITLE } state;
     bool after_cr, too_long, in_plain_run, after_damage;
-    struct held_line *held; /* From the first piece of a record on. */
-    size_t held_count, held_room, held_bytes;
-    struct rejoiner rejoiner;
+    char *json; /* The payloads of the `frames` that have come of a record, the last of them in `frame_line`. */
+    size_t json_length, frames, frame_line;
+    uint32_t crc;
 };
 
 void reader_feed(struct reader *reader, const char *bytes, size_t length);

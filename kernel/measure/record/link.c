@@ -3,7 +3,7 @@
 #include "kernel/measure/base/digits.h"
 #include "kernel/measure/record/wire.h"
 
-enum { MARK_BYTES = sizeof LINK_MARK - 1, SEAL_BYTES = sizeof WIRE_SEAL - 1 + 8 };
+enum { MARK_BYTES = sizeof LINK_MARK - 1 };
 
 static void write_payload(void *ctx, const char *bytes, size_t length) {
     struct link_writer *writer = ctx;
@@ -33,12 +33,12 @@ uint32_t link_take_number(struct span *rest) {
 }
 
 static bool parse(struct span rest, struct frame *out) {
-    char seal[SEAL_BYTES + 1];
-    if (rest.length < SEAL_BYTES)
+    char seal[WIRE_SEAL_BYTES + 1];
+    if (rest.length < WIRE_SEAL_BYTES)
         return false;
-    rest.length -= SEAL_BYTES;
+    rest.length -= WIRE_SEAL_BYTES;
     text_format(seal, sizeof seal, WIRE_SEAL "%08x", wire_crc(0, rest.start, rest.length));
-    if (memcmp(seal, rest.start + rest.length, SEAL_BYTES) != 0)
+    if (memcmp(seal, rest.start + rest.length, WIRE_SEAL_BYTES) != 0)
         return false;
     out->protocol = link_take_number(&rest);
     out->run = link_take_number(&rest);

@@ -70,20 +70,37 @@ uint32_t wire_crc(uint32_t crc, const char *bytes, size_t length) {
     return ~crc;
 }
 
-struct summing_sink {
-    const struct sink *onward;
-    uint32_t crc;
+struct framer {
+    const struct sink *line;
+    char frame[WIRE_FRAME_COLUMNS - WIRE_SEAL_BYTES];
+    size_t length;
+    uint32_t number, crc;
 };
 
-static void sum_and_pass(void *ctx, const char *bytes, size_t length) {
-    struct summing_sink *summing = ctx;
-    summing->crc = wire_crc(summing->crc, bytes, length);
-    summing->onward->write(summing->onward->ctx, bytes, length);
+static void begin_frame(struct framer *framer) {
+    text_format(framer->frame, sizeof framer->frame, WIRE_MARK "%u ", framer->number++);
+    framer->length = strlen(framer->frame);
+}
+
+static void send_frame(const struct framer *framer, const char *seal) {
+    sink_print(framer->line, "%.*s%s%08x\n", (int)framer->length, framer->frame, seal, framer->crc);
+}
+
+static void add_to_frames(void *ctx, const char *bytes, size_t length) {
+    struct framer *framer = ctx;
+    for (size_t i = 0; i < length; i++) {
+        if (framer->length == sizeof framer->frame) {
+            send_frame(framer, WIRE_MORE);
+            begin_frame(framer);
+        }
+        framer->frame[framer->length++] = bytes[i];
+        framer->crc = wire_crc(framer->crc, bytes + i, 1);
+    }
 }
 
 void wire_write_marked(const struct sink *sink, const struct value *record) {
-    struct summing_sink summing = {sink, 0};
-    sink_print(sink, WIRE_MARK);
-    write_value(&(struct sink){sum_and_pass, &summing}, record);
-    sink_print(sink, WIRE_SEAL "%08x\n", summing.crc);
+    struct framer framer = {sink};
+    begin_frame(&framer);
+    write_value(&(struct sink){add_to_frames, &framer}, record);
+    send_frame(&framer, WIRE_SEAL);
 }

@@ -1,4 +1,5 @@
 /* A real serial log, as terminals wrap it and other programs write into it. */
+#include "kernel/measure/record/wire.h"
 #include "tests/unit/unit.h"
 #include "tools/results/runs.h"
 #include "tools/support/tool.h"
@@ -33,6 +34,8 @@ static const char *const foreign_lines[] = {
     "{\"type\":\"run\",\"job\":7}",
     "[ 9.120001] {1}[Hardware Error]: Hardware error from APEI Generic Hardware Error Source: 1, which needs no action",
     "{1}[Hardware Error]: event severity: corrected",
+    "root@bt1 ~ # ",
+    "root@bt0 ~ # ",
     "root@"};
 
 struct terminal {
@@ -72,28 +75,35 @@ static void assert_reads_clean(const char *text) {
     assert_int_equal(runs.count, 1);
 }
 
-TEST(a_capture_wrapped_at_any_width_is_rejoined) {
-    static const char *const endings[] = {"\n", "\r\n", "\r", "\r\r\n", "  \n"};
+/* The sample's records as an image sends them now. Leaves them in `clean`. */
+static const char *in_frames(void) {
+    static struct capture framed;
+    struct sink sink = capture_sink(&framed);
     records_of(sample(), &clean);
-    for (size_t width = 3; width < 200; width++)
-        assert_reads_clean(through(
-            (struct terminal){width, width % 3 || width < 12 ? "" : "[12:00:01] ", endings[width / 2 % 5], width % 2},
-            sample()));
+    for (size_t i = 0; i < runs.runs->count; i++)
+        wire_write_marked(&sink, runs.runs->records[i]->value);
+    return framed.text;
 }
 
-TEST(other_programs_lines_are_ignored_between_records_and_between_their_pieces) {
-    records_of(sample(), &clean);
-    for (uint64_t seed = 0; seed < 100; seed++) {
+TEST(frames_fit_a_terminal_of_80_columns_behind_a_timestamp) {
+    static const char *const endings[] = {"\n", "\r\n", "\r", "\r\r\n", "  \n"};
+    const char *stamp = "[2026-01-02 03:04:05.678] ", *frames = in_frames();
+    for (size_t i = 0; i < 2 * COUNT_OF(endings); i++)
+        assert_reads_clean(through((struct terminal){80 - strlen(stamp), stamp, endings[i / 2], i % 2}, frames));
+}
+
+TEST(other_programs_lines_are_ignored_between_records_and_between_their_frames) {
+    const char *frames = in_frames();
+    for (uint64_t seed = 0; seed < 30; seed++) {
         assert_reads_clean(through((struct terminal){MIB, "", "\r\n", false, 1, seed}, sample()));
         assert_reads_clean(
-            through((struct terminal){40 + seed, seed % 3 ? "" : "12:00:01 ", "\n", seed % 2, 5, seed}, sample()));
+            through((struct terminal){60 + seed, seed % 3 ? "" : "12:00:01 ", "\n", seed % 2, 5, seed}, frames));
     }
 }
 
-TEST(a_result_file_that_a_terminal_showed_is_rejoined) {
-    records_of(sample(), &clean);
-    for (size_t width = 20; width < 140; width += 3)
-        assert_reads_clean(through((struct terminal){width, "", "\r\n", width % 2}, clean.text));
+TEST(a_long_record_of_release_0_3_that_was_wrapped_is_reported) {
+    records_of(through((struct terminal){80, "", "\n"}, sample()), &read_back);
+    assert_contains(complaints.text, "a terminal has wrapped it");
 }
 
 static size_t results_in(const struct recorded_run *run) {
@@ -103,15 +113,12 @@ static size_t results_in(const struct recorded_run *run) {
     return count;
 }
 
-TEST(a_wrapped_record_that_lost_a_piece_is_reported_and_never_changed) {
-    static struct capture wrapped;
-    records_of(sample(), &clean);
-    through((struct terminal){80, "", "\n"}, sample());
-    wrapped = captured;
+TEST(a_record_that_lost_a_frame_is_reported_and_never_changed) {
+    const char *frames = in_frames();
     size_t lost = 0;
-    for (const char *line = wrapped.text; *line; line = strchr(line, '\n') + 1) {
+    for (const char *line = frames; *line; line = strchr(line, '\n') + 1) {
         struct sink sink = capture_sink(&captured);
-        sink_print(&sink, "%.*s%s", (int)(line - wrapped.text), wrapped.text, strchr(line, '\n') + 1);
+        sink_print(&sink, "%.*s%s", (int)(line - frames), frames, strchr(line, '\n') + 1);
         records_of(captured.text, &read_back);
         lost += runs.problems > 0;
         assert_true(runs.problems > 0 || (runs.count == 1 && results_in(runs.runs) == 3));

@@ -17,7 +17,7 @@ static void write_run(void) {
     for (size_t i = 0; i < RECORDS; i++) {
         struct value *record = value_record(&arena, i == 0 ? "run" : i <= RESULTS ? "result" : "end");
         value_set_count(record, i ? "ok" : "format", i ? RESULTS : 1);
-        value_set_format(record, "name", "n%zu \"q\" \\ \x1b[0m\n} *0123abcd " WIRE_MARK "{", i);
+        value_set_format(record, "name", "n%zu \"q\" \\ \x1b[0m\n} *0123abcd " WIRE_MARK "0 {", i);
         value_set_text(record, "status", "ok");
         value_set_number(record, "ticks", 1 / 3.0 + (double)i);
         value_set_points(record, "histogram", (struct point[]){{49, 3}, {1e12, 1}}, 2);
@@ -89,11 +89,12 @@ TEST(damage_to_any_byte_is_reported_and_never_changes_a_record) {
             for (char *record = strtok((char *)read_all(captured.text, length), "\n"); record;
                  record = strtok(NULL, "\n"), kept++)
                 assert_contains(plain.text, record);
-            char where[24];
-            text_format(where, sizeof where, "line %zu:", line);
             assert_true(kept >= RECORDS - 1);
-            if (kept < RECORDS)
-                assert_contains(complaints.text, where);
+            if (kept == RECORDS)
+                continue;
+            /* A frame that has lost its mark is missed at the one before or after it. */
+            assert_contains(complaints.text, "line ");
+            assert_near(strtod(strstr(complaints.text, "line ") + strlen("line "), NULL), (double)line, 1);
         }
     }
 }
@@ -103,7 +104,7 @@ TEST(a_file_cut_anywhere_keeps_its_whole_records_and_says_so) {
     for (int kind = 0; kind < 2; kind++) {
         const struct capture *whole = kind ? &marked : &plain;
         for (size_t length = 1, lines = 0; length < whole->length - 1; length++) {
-            lines += whole->text[length] == '\n';
+            lines += whole->text[length] == '\n' && (!kind || whole->text[length - 9] == '*');
             read_all(whole->text, length);
             assert_int_equal(runs.count ? runs.runs[0].count : 0, lines);
             assert_true(runs.problems > 0 || runs.refusal.text[0]);
@@ -114,12 +115,12 @@ TEST(a_file_cut_anywhere_keeps_its_whole_records_and_says_so) {
 TEST(several_boots_stay_apart_even_after_a_reset_in_mid_record) {
     write_run();
     struct sink sink = capture_sink(&captured);
-    sink_print(&sink, "%s%.*s%s", marked.text, (int)(strchr(marked.text, '\n') - marked.text) + 30, marked.text,
-               marked.text);
+    sink_print(&sink, "%s%.*s%s", marked.text, (int)(strstr(marked.text, "\n" WIRE_MARK "0 ") - marked.text) + 30,
+               marked.text, marked.text);
     read_text(captured.text);
     assert_int_equal(runs.count, 3);
     assert_true(runs.runs[0].count == RECORDS && !runs.runs[1].end && runs.runs[2].count == RECORDS);
-    assert_contains(complaints.text, "line 10: a record is");
+    assert_contains(complaints.text, "a record is");
 }
 
 TEST(a_line_that_was_lost_whole_is_noticed) {
