@@ -49,6 +49,13 @@ static inline bool is_offered(enum setting_id id) {
     return ON_LINUX || !(settings[id].users & USED_BY_BAKE) || id == SETTING_PLAN;
 }
 
+/* As if the user had given it on the command line. */
+static inline void set_or_die(struct plan *plan, enum setting_id id, struct span value) {
+    struct reason why;
+    if (!plan_set(plan, id, value, SOURCE_ARGUMENTS, &why))
+        die(EXIT_BAD_INPUT, "%s", why.text);
+}
+
 /* Adds the patterns, the plan file and the user's own code, and checks the whole. */
 void complete_plan(struct plan *plan, const char *const *patterns, size_t count);
 

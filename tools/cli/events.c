@@ -4,8 +4,8 @@
 
 #include "kernel/measure/base/digits.h"
 #include "kernel/measure/run/select.h"
+#include "tools/cli/commands.h"
 #include "tools/os/event_names.h"
-#include "tools/support/tool.h"
 
 /* NULL, with the reason, if there are no names to be had. */
 static const struct event_table *open_table(const struct plan *plan, struct reason *why) {
@@ -81,12 +81,6 @@ static _Noreturn void refuse_name(const struct event_table *table, struct span w
         SPAN_ARGUMENTS(word), SPAN_ARGUMENTS(event_table_title(table)), cause, nearest.name);
 }
 
-static void set(struct plan *plan, enum setting_id id, struct span value) {
-    struct reason why;
-    if (!plan_set(plan, id, value, SOURCE_ARGUMENTS, &why))
-        die(EXIT_BAD_INPUT, "%s", why.text);
-}
-
 void events_resolve(struct plan *plan, bool for_a_stick) {
     const struct event_table *table = NULL;
     struct reason why;
@@ -114,9 +108,9 @@ void events_resolve(struct plan *plan, bool for_a_stick) {
                     raw);
         length += strlen(list + length);
     }
-    set(plan, SETTING_EVENTS, span_of(list));
+    set_or_die(plan, SETTING_EVENTS, span_of(list));
     if (table)
-        set(plan, SETTING_EVENT_CPU, event_table_title(table));
+        set_or_die(plan, SETTING_EVENT_CPU, event_table_title(table));
     free(list);
 }
 

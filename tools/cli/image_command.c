@@ -19,12 +19,10 @@ static bool ends_in(const char *path, const char *extension) {
 
 /* On a stick the results are saved and stay on the screen, unless the user has said otherwise. */
 static void set_stick_defaults(struct plan *plan) {
-    struct reason why;
-    const char *firmware = plan_flag(plan, SETTING_SERVE) ? "exit" : "keep";
-    if ((!plan_given(plan, SETTING_FIRMWARE) &&
-         !plan_set(plan, SETTING_FIRMWARE, span_of(firmware), SOURCE_FILE, &why)) ||
-        (!plan_given(plan, SETTING_AFTER) && !plan_set(plan, SETTING_AFTER, span_of("wait"), SOURCE_FILE, &why)))
-        die(EXIT_BAD_INPUT, "%s", why.text);
+    if (!plan_given(plan, SETTING_FIRMWARE))
+        set_or_die(plan, SETTING_FIRMWARE, span_of(plan_flag(plan, SETTING_SERVE) ? "exit" : "keep"));
+    if (!plan_given(plan, SETTING_AFTER))
+        set_or_die(plan, SETTING_AFTER, span_of("wait"));
 }
 
 static void add_companions(struct disk_contents *contents) {

@@ -28,8 +28,7 @@ static void add_user_code(struct plan *plan) {
 void complete_plan(struct plan *plan, const char *const *patterns, size_t count) {
     struct reason why;
     for (size_t i = 0; i < count; i++)
-        if (!plan_set(plan, SETTING_RUN, span_of(patterns[i]), SOURCE_ARGUMENTS, &why))
-            die(EXIT_BAD_INPUT, "%s", why.text);
+        set_or_die(plan, SETTING_RUN, span_of(patterns[i]));
     const char *path = plan_text(plan, SETTING_PLAN);
     if (path) {
         size_t length;

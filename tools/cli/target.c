@@ -1,5 +1,6 @@
 #include "tools/cli/target.h"
 
+#include "tools/cli/commands.h"
 #include "tools/hosted/hosted.h"
 #include "tools/qemu/runner.h"
 #include "tools/resident/client.h"
@@ -13,11 +14,10 @@ static void note_unused(const struct plan *plan, unsigned user) {
 
 /* Nobody sits at the virtual machine, and the runner reads only a run that it did not have to ask for. */
 static void fit_to_qemu(struct plan *plan) {
-    struct reason why;
     if (plan_flag(plan, SETTING_SERVE))
         die(EXIT_BAD_INPUT, "serve is for 'baretick image'; --on qemu runs one plan and ends");
-    if (!plan_given(plan, SETTING_COUNTDOWN) && !plan_set(plan, SETTING_COUNTDOWN, span_of("0"), SOURCE_FILE, &why))
-        die(EXIT_BAD_INPUT, "%s", why.text);
+    if (!plan_given(plan, SETTING_COUNTDOWN))
+        set_or_die(plan, SETTING_COUNTDOWN, span_of("0"));
 }
 
 enum exit_status target_run(struct plan *plan, const char *const *qemu_arguments, struct live *live) {

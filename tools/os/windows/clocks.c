@@ -17,10 +17,6 @@ static struct clock_source clock_from(const char *function, struct clock_source 
     clock.mask = UINT64_MAX;
     clock.call.function = windows_function("kernel32.dll", function);
     clock.call.arguments[0] = (uintptr_t)&answer;
-    if (!clock.call.function) {
-        clock.status = "absent";
-        clock.reason = "this release of Windows does not have it";
-    }
     return clock;
 }
 
