@@ -59,13 +59,13 @@ static long double read_scaled(struct span text) {
     return sign < 0 ? number / power : number * power;
 }
 
-static struct number number_of(long double value) {
+struct number number_of(long double value) {
     long double size = value < 0 ? -value : value;
     bool whole = size < 0x1p64L && (long double)(uint64_t)size == size;
     return (struct number){size == 0 ? 0 : (double)value, whole ? (uint64_t)size : 0, whole};
 }
 
-static long double value_of(const struct number *number) {
+long double number_value(const struct number *number) {
     long double size = number->magnitude;
     return !number->whole ? number->real : number->real < 0 ? -size : size;
 }
@@ -86,7 +86,7 @@ struct reader {
 static bool add(struct reader *reader, long double value) {
     struct number_list *list = reader->list;
     for (size_t i = 0; value <= reader->largest && i < list->count; i++)
-        if (value_of(&list->values[i]) == value)
+        if (number_value(&list->values[i]) == value)
             return true;
     if (list->count == LIST_LIMIT)
         return fail(reader->why, "%s holds more than %d numbers", reader->name, LIST_LIMIT);
@@ -100,7 +100,7 @@ static bool read_part(const struct reader *reader, struct span text, long double
     if (!number_read(text, &number))
         return fail(reader->why, "%s holds '%.*s', which is not a number such as 100, -0.5, 0x40 or 4K", reader->name,
                     SPAN_ARGUMENTS(text));
-    *out = value_of(&number);
+    *out = number_value(&number);
     if (text.length > 1 && text.start[0] == '0' && text.start[1] >= '0' && text.start[1] <= '9')
         return fail(reader->why, "%s holds '%.*s': a comma separates numbers, so write 1000 and not 1,000",
                     reader->name, SPAN_ARGUMENTS(text));

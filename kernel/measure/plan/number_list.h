@@ -16,6 +16,9 @@ struct number_list {
     size_t count;
 };
 
+/* The x87's numbers hold any of them exactly. */
+struct number number_of(long double value);
+long double number_value(const struct number *number);
 /* Decimal with an optional fraction, or hex after 0x. UNKNOWN for anything else: 1,000 means two things. */
 double plain_number(struct span text);
 /* The same with an optional sign, and either an exponent or K, M or G for a power of 1024. */

@@ -75,7 +75,8 @@ bool plan_set(struct plan *plan, enum setting_id id, struct span value, enum sou
     value = setting->kind == KIND_TEXT ? value : span_trim(value);
     if (setting->kind == KIND_HEX)
         return store_code(plan, id, value, source, why);
-    bool adds = setting->kind == KIND_PATTERNS && plan->values[id].source == source && plan->values[id].text_at;
+    bool adds = (setting->kind == KIND_PATTERNS || setting->repeats) && plan->values[id].source == source &&
+                plan->values[id].text_at;
     const char *earlier = adds ? plan_text(plan, id) : "";
     if (!has_room(plan, strlen(earlier) + value.length, why))
         return false;

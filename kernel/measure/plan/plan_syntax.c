@@ -144,6 +144,12 @@ void plan_write_brief(const struct plan *plan, const struct sink *sink) {
     }
 }
 
+/* Whether it is no-NAME, for a setting that is yes or no. */
+static bool is_denial(struct span name, enum setting_id *id) {
+    return span_is(span_cut(&name, "-_", NULL), "no") && setting_find(name, id, &(struct reason){0}) &&
+           settings[*id].kind == KIND_FLAG;
+}
+
 bool plan_read_words(struct plan *plan, const char *const *words, size_t count, unsigned users, const char **operands,
                      size_t *operand_count, struct reason *why) {
     *operand_count = 0;
@@ -158,10 +164,11 @@ bool plan_read_words(struct plan *plan, const char *const *words, size_t count, 
             operands[(*operand_count)++] = word;
             continue;
         }
-        if (!setting_find(name, &id, why) || !check_user(id, users, why))
+        bool denies = !has_value && is_denial(name, &id);
+        if ((!denies && !setting_find(name, &id, why)) || !check_user(id, users, why))
             return false;
         if (!has_value && settings[id].kind == KIND_FLAG)
-            value = span_of("yes");
+            value = span_of(denies ? "no" : "yes");
         else if (!has_value && id == SETTING_EVENTS && users == USED_BY_LIST) /* There it only says what to list. */
             value = span_of("*");
         else if (!has_value && i + 1 < count)
@@ -224,7 +231,8 @@ static size_t drop_foreign_settings(const char **words, size_t count, const stru
         bool is_flag = dashed && word[1] == '-' && word[2] && word[2] != '-';
         struct span rest = span_of(word + dashed + is_flag), name = span_cut(&rest, "=", &has_value);
         enum setting_id id;
-        bool exact = setting_find(name, &id, &(struct reason){0}), in_plans = settings[id].users & USED_BY_PLAN;
+        bool exact = is_denial(name, &id) || setting_find(name, &id, &(struct reason){0});
+        bool in_plans = settings[id].users & USED_BY_PLAN;
         if ((exact && in_plans) || is_flag || !(dashed || has_value)) {
             words[kept++] = word;
             if (dashed && !has_value && settings[id].kind != KIND_FLAG && i + 1 < count)

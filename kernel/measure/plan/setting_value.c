@@ -127,6 +127,22 @@ static bool normalise_sweep(struct span value, char *out, struct reason *why) {
     return true;
 }
 
+/* Its items are read once the function is known. Other characters might not survive the trip through a baretick.cfg. */
+static bool normalise_args(struct span value, char *out, struct reason *why) {
+    for (struct span rest = value; rest.length > 0;) {
+        struct span word = span_cut(&rest, " \t\r\n", NULL);
+        for (size_t i = 0; i < word.length; i++)
+            if (!text_holds("abcdefghijklmnopqrstuvwxyz0123456789_.,+-*/%()[]", text_lower(word.start[i])))
+                return fail(why,
+                            "args may hold only numbers, n, + - * / %% ( ) and buffers such as u8[n], with commas "
+                            "between them, not '%.*s'",
+                            SPAN_ARGUMENTS(word));
+        if (word.length > 0)
+            normalise_word(word, ' ', out);
+    }
+    return true;
+}
+
 bool normalise_value(const struct setting *setting, struct span value, char *out, double *number, struct reason *why) {
     bool is_address;
     switch (setting->kind) {
@@ -154,6 +170,8 @@ bool normalise_value(const struct setting *setting, struct span value, char *out
         return normalise_events(value, out, why);
     case KIND_NUMBERS:
         return normalise_numbers(setting, value, out, why);
+    case KIND_ARGS:
+        return normalise_args(value, out, why);
     case KIND_TARGET:
         if (list_holds("host qemu qemu-linux", value)) {
             normalise_word(value, ' ', out);
@@ -167,6 +185,10 @@ bool normalise_value(const struct setting *setting, struct span value, char *out
     case KIND_HEX: /* plan.c decodes it. */
     case KIND_TEXT:
         break;
+    }
+    if (out[0]) { /* It repeats. */
+        out += strlen(out);
+        *out++ = '\n';
     }
     memcpy(out, value.start, value.length);
     out[value.length] = '\0';

@@ -18,14 +18,17 @@ enum setting_id {
     SETTING_SNIPPETS,
     SETTING_C,
     SETTING_FUNCTION,
+    SETTING_ARGS,
     SETTING_ARG,
     SETTING_BYTES,
+    SETTING_INPUT,
     SETTING_SETUP,
     SETTING_FRESH,
     SETTING_COLD,
     SETTING_THROUGHPUT,
     SETTING_LEAK,
     SETTING_VERSUS,
+    SETTING_CC,
     SETTING_CFLAGS,
     SETTING_LINK,
     SETTING_SWEEP,
@@ -38,6 +41,7 @@ enum setting_id {
     SETTING_SNIPPETS_HEX,
     SETTING_C_HEX,
     SETTING_CODE_BASE64,
+    SETTING_INPUT_BASE64,
     SETTING_EVENTS,
     SETTING_EVENT_CPU,
     SETTING_RINGS,
@@ -120,6 +124,7 @@ enum setting_kind {
     KIND_EVENTS,
     KIND_EVENT_CPU,
     KIND_SWEEP,
+    KIND_ARGS,
     KIND_NUMBERS
 };
 
@@ -134,6 +139,7 @@ struct setting {
     bool shapes_results; /* Runs that differ in it are not alike. */
     bool rare;           /* Unless it is given, baretick.cfg and the run record leave it out. */
     bool bulky;          /* Machine code for which the run record always holds a hash. */
+    bool repeats;        /* Given again, it gains a line. */
     /* Each is 0 for none, since SETTING_RUN is none of these. */
     enum setting_id carrier;      /* Of source text: the setting in which a plan carries its machine code. */
     enum setting_id applies_with; /* It is of no use without this one. */

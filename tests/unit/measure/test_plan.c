@@ -93,6 +93,17 @@ TEST(load_options_override_the_file) {
     assert_near(plan_number(&plan, SETTING_SAMPLES), 7, 0);
 }
 
+TEST(a_flag_has_a_no_form_and_some_settings_repeat) {
+    const char *words[] = {"--no-once", "--cflags", "-O2", "--cflags=-O3 -g", "--args", " U8[n],\t n "}, *operands[6];
+    size_t count;
+    assert_true(read_text("once = yes"));
+    assert_true(plan_read_words(&plan, words, COUNT_OF(words), USED_BY_PLAN | USED_BY_RUN, operands, &count, &why));
+    assert_false(plan_flag(&plan, SETTING_ONCE));
+    assert_string_equal(plan_text(&plan, SETTING_CFLAGS), "-O2\n-O3 -g");
+    assert_string_equal(plan_text(&plan, SETTING_ARGS), "u8[n], n");
+    assert_false(plan_read_words(&plan, (const char *[]){"--no-samples"}, 1, USED_BY_PLAN, operands, &count, &why));
+}
+
 TEST(any_plan_that_is_accepted_reads_back_as_it_was_written) {
     static const char *const values[] = {"1",  "0.25",  "100",  "yes",    "all", "CPUID", "90 c3", "lea.*",
                                          "on", "0x2f8", "9600", "pinned", "'a",  "b'",    "[#l]*", "[\303l]*"};
