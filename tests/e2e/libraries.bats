@@ -50,6 +50,7 @@ C
         holds $file 'result("c.asserts").reason | test("aborted, during a call of asserts")'
     done
     holds bare.jsonl "results | map(.code) == $(jq -cs 'map(select(.type == "result").code)' host.jsonl)"
+    holds bare.jsonl 'result("c.parent") | .status == "skipped" and (.reason | test("cannot answer.*getppid"))'
     holds bare.jsonl 'result("c.parent").unanswered_calls == "getppid" and (result("c.asserts").reason | test("n == 0"))'
     holds bare.jsonl 'result("c.thread").reason | test("threads and processes need an OS")'
     holds host.jsonl 'result("c.thread").returned == "1000"'
@@ -94,7 +95,7 @@ C
     cc -O2 -c r.c && ar rcs r.a r.o
     echo 'int negate(int);' >r.h
     printf '\xef\xbb\xbfadd: lea N(%%rdi), %%rax\nret\n' >add.s
-    run -0 baretick run --c r.o --function negate --arg -5 --budget 0.002
+    run -0 baretick run --code r.o --function negate --arg -5 --budget 0.002
     says "returned 5"
     run -0 baretick run --code r.h,r.a,add.s --function negate,add --arg 5 --sweep N=1,2 --budget 0.002 -o r.jsonl
     holds r.jsonl 'results | map([.params.N, .returned]) == [[1, "-5"], [2, "-5"], [1, "6"], [2, "7"]]'
@@ -118,4 +119,29 @@ C
     holds r.jsonl '(results | length == 3) and (result("c.device_ns").returned | tonumber > 0)'
     run -2 baretick image stick.img "${words[@]}"
     says "needs shared libraries (libOpenCL.so.1)"
+}
+
+@test "code moves through a cache line as its alignment allows, and an unrelated allocation moves no block" {
+    cat >where.cc <<'C'
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+alignas(64) static const char table[64] = {7};
+void *first = malloc(6000), *volatile other = malloc(OTHER), *second = malloc(6000);
+[[gnu::noinline]] static void fails(int n) { if (n) throw std::runtime_error("no"); }
+static int calls;
+int where(int n) {
+    const char *volatile constant = table;
+    if (!calls++)
+        fprintf(stderr, "at %ld %ld %ld\n", (long)where % 64, (long)constant % 64, ((long)second - (long)first) & 63);
+    try { fails(n); } catch (const std::exception &) { return constant[0]; }
+    return 0;
+}
+C
+    for flags in '-DOTHER=24' '-DOTHER=40 -falign-functions=32'; do
+        run -0 baretick run --code where.cc --function where --arg 1..8:1 --cflags "$flags" --budget 0.02 -o r.jsonl
+        holds r.jsonl 'results | all(.returned == "7")'
+        for column in 2 3 4; do grep '^at ' <<<"$output" | cut -d' ' -f$column | sort -nu | xargs; done
+    done >seen
+    diff seen <(printf '%s\n' '0 16 32 48' 0 '0 16 32 48' '0 32' 0 '0 16 32 48')
 }

@@ -31,13 +31,13 @@ C
 
 @test "a C function gets its constants, statics, constructors, helpers and libgcc, and shows what it returns" {
     write_linked_c
-    run -0 baretick run --c linked.c --function statics --arg 1,2 --budget 0.002 --cflags '-Wall -Wextra -Werror' -o r.jsonl
+    run -0 baretick run --code linked.c --function statics --arg 1,2 --budget 0.002 --cflags '-Wall -Wextra -Werror' -o r.jsonl
     holds r.jsonl 'results | map([.name, .params.arg, .returned]) == [["c.statics", 1, "1144"], ["c.statics", 2, "1159"]]'
     says "c.statics(2)"
-    run -0 baretick run --c linked.c --function memory,wide,half,third --arg 64 --budget 0.002 -o r.jsonl
+    run -0 baretick run --code linked.c --function memory,wide,half,third --arg 64 --budget 0.002 -o r.jsonl
     holds r.jsonl 'results | map(.returned) == ["-100", "70368744112128", "32", "0.333333333333333"]'
     says "third takes no argument"
-    run -0 baretick run --c linked.c --function half --arg -0.5 --budget 0.002 --disassemble
+    run -0 baretick run --code linked.c --function half --arg -0.5 --budget 0.002 --disassemble
     says "returned -0.25"
     says "mulss"
 }
@@ -46,7 +46,7 @@ C
     while IFS='|' read -r source words expected; do
         echo "$source" >f.c
         # shellcheck disable=SC2086 # Several words.
-        run -2 baretick run --c f.c $words
+        run -2 baretick run --code f.c $words
         says "$expected"
     done <<'CASES'
 int lost(void); void f(void) { lost(); }|--function f|undefined reference to `lost'
@@ -65,7 +65,7 @@ struct s { long a[4]; } f(void) { return (struct s){0}; }|--function f|returns a
 char t[25 << 20] = {1}; int f(void) { return t[1]++; }|--function f|the limit is 24 MiB
 CASES
     echo 'static const int table[2] = {1, 2}; void f(int n) { ((volatile int *)table)[n] = 0; }' >f.c
-    run -1 baretick run --c f.c --function f --arg 1
+    run -1 baretick run --code f.c --function f --arg 1
     says "#PF (page fault) at 0x"
     says "in the compiled code, in f"
 }
@@ -108,7 +108,7 @@ CASES
     write_linked_c
     cat "$EXAMPLES"/{multiplies,unused,sum}.c >>linked.c
     run -0 baretick run --on qemu --icount 7 --samples 8 --asm 'mov rax, cr3' --snippets "$EXAMPLES/snippets.S" \
-        --c linked.c --function ten,twenty,unused,sum,memory,third --arg 64,128 --events instructions \
+        --code linked.c --function ten,twenty,unused,sum,memory,third --arg 64,128 --events instructions \
         --timer lfence,rdpmc -o all.jsonl
     edit all.jsonl r.jsonl 'select(.timer != "rdpmc")'
     holds r.jsonl '[result("asm", "mine.cr3", "mine.rotate", "mine.divide", "mine.shuffle").ticks] == [128, 128, 128, 384, 128]'
@@ -117,12 +117,12 @@ CASES
     holds r.jsonl 'results | map(select(.warning) | .name) == ["c.ten", "c.twenty", "c.unused"]'
     holds r.jsonl 'results | all(.counters[0] | .value == null and .reason)'
     holds all.jsonl 'results | map(select(.timer == "rdpmc")) | length == 16 and all(.status == "skipped" and .ticks == null)'
-    run -0 baretick run --c linked.c --function ten,twenty,unused,sum,memory,third --arg 64 c.ten --budget 0.002 -o host.jsonl
+    run -0 baretick run --code linked.c --function ten,twenty,unused,sum,memory,third --arg 64 c.ten --budget 0.002 -o host.jsonl
     holds r.jsonl "result(\"c.ten\").code == $(jq 'select(.name == "c.ten").code' host.jsonl)"
 }
 
 @test "a stick carries the user's code, and its plan runs with no compiler" {
-    run -0 baretick image stick.img --c "$EXAMPLES/sum.c" --function sum --arg 100 --snippets "$EXAMPLES/snippets.S"
+    run -0 baretick image stick.img --code "$EXAMPLES/sum.c" --function sum --arg 100 --snippets "$EXAMPLES/snippets.S"
     mtype -i stick.img@@1M ::baretick.cfg >baretick.cfg
     run -0 env PATH=/nowhere "$ROOT/build/baretick" run --plan baretick.cfg --budget 0.002 -o r.jsonl
     holds r.jsonl '(results | length == 5) and result("c.sum").returned == "5050"'

@@ -12,7 +12,7 @@ static void load(const struct executable *executable) {
     if (executable->header.memory_bytes > 4 * MIB)
         return;
     uint8_t *memory = allocate(executable->header.memory_bytes, 1);
-    executable_load(executable, memory);
+    executable_load(executable, memory, executable->header.code_alignment % PAGE_BYTES);
     free(memory);
 }
 

@@ -27,6 +27,39 @@ FUNCTION baretick_construct
 2:  pop %rbx
     ret
 
+.ifndef ALONE
+# The first constructor: see push_holes in process.c. Each size gives way to its block's address.
+FUNCTION baretick_make_holes
+    push %rbx
+    push %rbp
+    push %rbp
+    mov (%rsi), %rbx
+    add $16, %rbx
+    mov %rbx, %rbp
+1:  mov (%rbx), %rdi
+    call malloc@PLT
+    mov %rax, (%rbx)
+    add $8, %rbx
+    cmpq $0, (%rbx)
+    jne 1b
+2:  mov 8(%rbp), %rdi
+    call free@PLT
+    add $16, %rbp
+    cmp %rbx, %rbp
+    jb 2b
+    pop %rbp
+    pop %rbp
+    pop %rbx
+    ret
+.section .init_array.00000, "aw"
+    .balign 8
+    .quad baretick_make_holes
+.endif
+
+# Ends the section of the user's code, which so is never empty.
+.section .glue.end, "ax", @progbits
+    int3
+
 FUNCTION baretick_returns
     ret
 

@@ -1,5 +1,7 @@
 #include "tools/code/link.h"
 
+#include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,8 +63,28 @@ static void add_search_paths(struct command_line *line) {
     }
 }
 
-static bool run_linker(const struct project *project, enum linking linking, const char *start, const char *output,
-                       char **messages) {
+/* All code but the libraries' goes in one section, with a page to spare: `slide` bytes of it before the code. */
+static struct memory_file make_script(uint32_t slide) {
+    struct memory_file file = memory_file(NULL, 0);
+    dprintf(file.fd,
+            "SECTIONS { " OWN_SECTION " : { . += %u; *(EXCLUDE_FILE(*/lib*.a:* */*crt*.o) .text\n"
+            "EXCLUDE_FILE(*/lib*.a:* */*crt*.o) .text.*) KEEP(*(.glue.end)) . += %zu; } } INSERT AFTER .text;\n",
+            slide, PAGE_BYTES - slide);
+    return file;
+}
+
+/* An archive among the files is the user's own code, even if it is named like a library. */
+static const char *own_name(struct project *project, const struct input *input) {
+    char *name = allocate_text("%s/%zu.a", project_folder(project), (size_t)(input - project->inputs));
+    char *real = realpath(input->path, NULL);
+    bool renamed = real && fnmatch("*/lib*.a", real, 0) == 0 && (symlink(real, name) == 0 || errno == EEXIST);
+    free(real);
+    return renamed ? name : command_path(input->path);
+}
+
+static bool run_linker(struct project *project, enum linking linking, const char *start, uint32_t slide,
+                       const char *output, char **messages) {
+    struct memory_file script = make_script(slide);
     bool cxx = false;
     char roots[(FUNCTIONS_LIMIT + 2) * 48] = "-Wl,--gc-sections,--build-id=none,--wrap=main,-z,noexecstack";
     for (size_t i = 0; i < project->input_count; i++)
@@ -71,18 +93,33 @@ static bool run_linker(const struct project *project, enum linking linking, cons
         text_append(roots, sizeof roots, ",-u,baretick_function_%zu", i);
     struct command_line line = project_compiler(project, cxx);
     COMMAND_ADD(&line, linking == LINKED_SHARED ? "-pie" : "-static-pie", roots, "-Wno-unused-command-line-argument",
-                "-o", output, "-x", "assembler", start, "-x", "none", "-Wl,--start-group");
+                "-T", script.path, "-o", output, "-x", "assembler", start, "-x", "none", "-Wl,--start-group");
     for (const struct input *input = project->inputs; input < project->inputs + project->input_count; input++)
-        COMMAND_ADD(&line, input->language == LANGUAGE_OBJECT ? command_path(input->path) : input->object);
+        COMMAND_ADD(&line, input->language == LANGUAGE_OBJECT ? own_name(project, input) : input->object);
     COMMAND_ADD(&line, "-Wl,--end-group");
     command_add_split(&line, text_or(plan_text(project->plan, SETTING_LINK), ""));
     if (linking == LINKED_SHARED)
         add_search_paths(&line);
     if (linking == LINKED_ALONE)
-        COMMAND_ADD(&line, "-nostdlib", "-Wl,-e,baretick_construct", "-lgcc");
+        COMMAND_ADD(&line, "-nostdlib", "-Wl,-e,baretick_construct", "-Wa,--defsym,ALONE=1", "-lgcc");
     else
         COMMAND_ADD(&line, "-pthread", "-lm", "-ldl");
-    return run_tool(&line, cxx ? "g++" : "gcc", messages);
+    bool linked = run_tool(&line, cxx ? "g++" : "gcc", messages);
+    close(script.fd);
+    return linked;
+}
+
+/* A second link, with the code as far on as it can go, shows every place that depends on where the code lies. */
+static bool link_twice(struct project *project, enum linking linking, const char *start, char **messages,
+                       struct code *out) {
+    char *paths[] = {allocate_text("%s/linked", project_folder(project)),
+                     allocate_text("%s/slid", project_folder(project))};
+    bool linked = run_linker(project, linking, start, 0, paths[0], messages) &&
+                  run_linker(project, linking, start, furthest_slide(paths[0]), paths[1], messages) &&
+                  pack_executable(project, linking, paths[0], paths[1], out);
+    free(paths[0]);
+    free(paths[1]);
+    return linked;
 }
 
 static _Noreturn void explain_failure(const struct project *project, const char *messages) {
@@ -108,13 +145,10 @@ static struct span first_error(const char *messages) {
 
 struct code link_project(struct project *project) {
     struct memory_file start = make_start(project);
-    char *output = allocate_text("%s/linked", project_folder(project));
     char *messages[LINKED_SHARED + 1] = {NULL};
     struct code packed = {0};
     enum linking linking = may_stand_alone(project) ? LINKED_ALONE : LINKED_STATIC;
-    for (; !run_linker(project, linking, start.path, output, &messages[linking]) ||
-           !pack_executable(project, linking, output, &packed);
-         linking++)
+    for (; !link_twice(project, linking, start.path, &messages[linking], &packed); linking++)
         if (linking == LINKED_SHARED)
             explain_failure(project, messages[linking]);
     if (linking == LINKED_SHARED) {
@@ -124,6 +158,5 @@ struct code link_project(struct project *project) {
     }
     for (size_t i = 0; i < COUNT_OF(messages); i++)
         free(messages[i]);
-    free(output);
     return packed;
 }

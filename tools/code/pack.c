@@ -12,7 +12,7 @@ enum { SYMBOL_NAME_LIMIT = 100 };
 struct packing {
     const struct project *project;
     const char *path;
-    struct elf_file file;
+    struct elf_file file, slid;
     const Elf64_Phdr *loads[SEGMENTS_LIMIT];
     struct executable executable;
 };
@@ -85,6 +85,7 @@ static bool read_libraries(struct packing *packing) {
 static bool write_relocations(struct packing *packing, FILE *out) {
     const Elf64_Shdr *table = elf_section(&packing->file, ".rela.dyn");
     const Elf64_Rela *relocations = (const Elf64_Rela *)elf_contents(&packing->file, table).bytes;
+    const Elf64_Rela *slid = (const Elf64_Rela *)elf_contents(&packing->slid, table).bytes;
     bool alone = packing->executable.header.linking == LINKED_ALONE;
     bool simple =
         elf_section(&packing->file, ".rela.plt")->sh_size + elf_section(&packing->file, ".relr.dyn")->sh_size == 0;
@@ -92,12 +93,68 @@ static bool write_relocations(struct packing *packing, FILE *out) {
         uint32_t place = (uint32_t)relocations[i].r_offset;
         char *bytes = ELF64_R_TYPE(relocations[i].r_info) == R_X86_64_RELATIVE ? bytes_at(packing, place) : NULL;
         simple = simple && bytes;
-        if (bytes)
+        if (bytes) {
             memcpy(bytes, &relocations[i].r_addend, sizeof(uint64_t));
+            memcpy(packing->slid.bytes + (bytes - packing->file.bytes), &slid[i].r_addend, sizeof(uint64_t));
+        }
         if (alone)
             packing->executable.header.relocation_count += (uint32_t)fwrite(&place, sizeof place, 1, out);
     }
     return simple || !alone;
+}
+
+/* The lowest byte of the slide is never 0, so the first byte that differs between two links starts a field. */
+static uint32_t slide_of(const struct elf_file *file) {
+    const Elf64_Shdr *own = elf_section(file, OWN_SECTION);
+    bool slides = own->sh_size > PAGE_BYTES + 1 && own->sh_addralign <= UINT8_MAX;
+    return slides ? (uint32_t)(PAGE_BYTES - own->sh_addralign) : 0;
+}
+
+uint32_t furthest_slide(const char *path) {
+    struct elf_file file = elf_read(path);
+    uint32_t slide = file.bytes ? slide_of(&file) : 0;
+    free(file.bytes);
+    return slide;
+}
+
+/* False unless the two links differ in that section only by fields that follow the slide. */
+static bool find_references(const struct packing *packing, const Elf64_Shdr *section, FILE *out) {
+    const Elf64_Shdr *twin = packing->slid.sections + (section - packing->file.sections);
+    bool is_own = section == elf_section(&packing->file, OWN_SECTION);
+    uint32_t slide = slide_of(&packing->file), before, after;
+    size_t length = section->sh_size - (is_own ? PAGE_BYTES : 0);
+    if (twin >= packing->slid.sections_end || twin->sh_addr != section->sh_addr || twin->sh_size != section->sh_size)
+        return false;
+    const uint8_t *first = elf_contents(&packing->file, section).bytes;
+    const uint8_t *second = elf_contents(&packing->slid, twin).bytes + (is_own ? slide : 0);
+    for (size_t i = 0; i < length; i++) {
+        if (first[i] == second[i])
+            continue;
+        memcpy(&before, first + i, sizeof before);
+        memcpy(&after, second + i, sizeof after);
+        if (after - before != slide && before - after != slide)
+            return false;
+        uint32_t reference = (uint32_t)(section->sh_addr + i) | (after - before == slide ? 0 : REFERENCE_SHRINKS);
+        (void)fwrite(&reference, sizeof reference, 1, out);
+        i += sizeof reference - 1;
+    }
+    return true;
+}
+
+static void write_references(struct packing *packing, FILE *out) {
+    struct executable_header *header = &packing->executable.header;
+    const Elf64_Shdr *own = elf_section(&packing->file, OWN_SECTION);
+    long start = ftell(out);
+    if (slide_of(&packing->file) == 0)
+        return;
+    for (const Elf64_Shdr *section = packing->file.sections; section < packing->file.sections_end; section++)
+        if (elf_takes_memory(section) && section->sh_type != SHT_NOBITS && !find_references(packing, section, out))
+            die(EXIT_BAD_INPUT, "the code of %s cannot be moved: %s depends on its address in an unknown way",
+                packing->project->files, elf_section_name(&packing->file, section));
+    header->code_at = (uint32_t)own->sh_addr;
+    header->code_bytes = (uint32_t)(own->sh_size - PAGE_BYTES);
+    header->code_alignment = (uint32_t)own->sh_addralign;
+    header->reference_count = (uint32_t)((size_t)(ftell(out) - start) / sizeof(uint32_t));
 }
 
 static void read_functions(struct packing *packing) {
@@ -170,12 +227,12 @@ static void disassemble(const struct packing *packing, struct code packed) {
     struct executable executable;
     executable_at(packed, 0, &executable);
     if (executable.header.linking == LINKED_ALONE) {
-        toolchain_disassemble(packing->path, ".text");
+        const Elf64_Shdr *own = elf_section(&packing->file, OWN_SECTION);
+        toolchain_disassemble_range(packing->path, own->sh_addr, own->sh_addr + own->sh_size - PAGE_BYTES - 1);
         return;
     }
     for (size_t i = 0; i < packing->project->function_count; i++) {
-        uint64_t at, end;
-        memcpy(&at, bytes_at(packing, executable.functions[i].slot), sizeof at);
+        uint64_t at = executable_word(&executable, executable.functions[i].slot), end;
         if (executable_symbol(&executable, at, &end))
             toolchain_disassemble_range(packing->path, at, end);
     }
@@ -200,6 +257,8 @@ static bool write_executable(struct packing *packing, struct code *packed) {
     (void)fwrite(packing->executable.functions, sizeof(struct executable_function), packing->project->function_count,
                  out);
     bool fits = write_relocations(packing, out);
+    if (fits)
+        write_references(packing, out);
     for (size_t i = 0; fits && i < header->segment_count; i++)
         (void)fwrite(packing->file.bytes + packing->loads[i]->p_offset, 1, packing->loads[i]->p_filesz, out);
     long symbols_at = ftell(out);
@@ -216,13 +275,14 @@ static bool write_executable(struct packing *packing, struct code *packed) {
     return fits;
 }
 
-bool pack_executable(const struct project *project, enum linking linking, const char *path, struct code *out) {
+bool pack_executable(const struct project *project, enum linking linking, const char *path, const char *slid_path,
+                     struct code *out) {
     bool has_setup = plan_given(project->plan, SETTING_SETUP);
-    struct packing packing = {project, path, elf_read(path),
+    struct packing packing = {project, path, elf_read(path), elf_read(slid_path),
                               .executable.header = {EXECUTABLE_FORMAT, .linking = linking, .alignment = PAGE_BYTES,
                                                     .function_count = (uint32_t)project->function_count - has_setup,
                                                     .has_setup = has_setup}};
-    if (!packing.file.bytes || packing.file.header->e_type != ET_DYN)
+    if (!packing.file.bytes || !packing.slid.bytes || packing.file.header->e_type != ET_DYN)
         die(EXIT_BAD_INPUT, "%s did not become x86-64 code that runs at any address; look at $CC, --cflags and --link",
             project->files);
     bool fits = read_segments(&packing) && (!read_libraries(&packing) || linking == LINKED_SHARED);
@@ -234,5 +294,6 @@ bool pack_executable(const struct project *project, enum linking linking, const 
     if (fits && plan_flag(project->plan, SETTING_DISASSEMBLE))
         disassemble(&packing, *out);
     free(packing.file.bytes);
+    free(packing.slid.bytes);
     return fits;
 }

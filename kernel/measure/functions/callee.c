@@ -134,6 +134,7 @@ static bool make_opening_calls(struct callee *callee, struct job *job) {
     struct reason text;
     if (!prepare_and_call(callee, &callee->first_returned))
         return false;
+    process_settle(callee->process);
     describe_returned(callee->function->returns, callee->first_returned, &text);
     job->result->returned = result_text(job->result, "%s", text.text);
     callee->seed ^= job_now(job); /* So that no later visit repeats this one's input. */
@@ -180,7 +181,8 @@ bool callee_open(struct callee *callee, struct job *job, const struct executable
     describe(callee, job, executable);
     if (bytes && !take_buffer(callee, job, bytes->value.magnitude))
         return false;
-    callee->process = process_load(job, executable, calling == CALLED_BESIDE_ANOTHER);
+    callee->process = process_load(job, executable, calling == CALLED_BESIDE_ANOTHER,
+                                   (struct process_layout){(uint32_t)(job_now(job) >> 8), job_now(job), index});
     if (callee->process) {
         callee->process->calling = function->name;
         callee->call = (struct call){&callee->snippet,

@@ -24,11 +24,38 @@ static bool take_into(struct code *rest, void *out, size_t length) {
     return start != NULL;
 }
 
-static bool holds_address(const struct executable_header *header, uint64_t at) {
-    for (const struct segment *s = header->segments; s < header->segments + header->segment_count; s++)
-        if (at >= s->at && at + sizeof(uint64_t) <= (uint64_t)s->at + s->file_bytes)
-            return true;
-    return false;
+/* NULL unless one segment has them all in the file. */
+static const uint8_t *bytes_at(const struct executable *executable, uint64_t at, uint64_t length) {
+    const struct executable_header *header = &executable->header;
+    const uint8_t *contents = executable->contents;
+    for (const struct segment *s = header->segments; s < header->segments + header->segment_count; s++) {
+        if (at >= s->at && at + length <= (uint64_t)s->at + s->file_bytes)
+            return contents + (at - s->at);
+        contents += s->file_bytes;
+    }
+    return NULL;
+}
+
+static bool holds_address(const struct executable *executable, uint64_t at) {
+    return bytes_at(executable, at, sizeof(uint64_t)) != NULL;
+}
+
+uint64_t executable_word(const struct executable *executable, uint32_t at) {
+    uint64_t word = 0;
+    if (holds_address(executable, at))
+        memcpy(&word, bytes_at(executable, at, sizeof word), sizeof word);
+    return word;
+}
+
+static bool can_slide(const struct executable *executable) {
+    const struct executable_header *header = &executable->header;
+    for (size_t i = 0; i < header->reference_count; i++)
+        if (!bytes_at(executable, word_at(executable->references + i * sizeof(uint32_t)) & ~REFERENCE_SHRINKS,
+                      sizeof(uint32_t)))
+            return false;
+    return header->code_alignment == 0 ||
+           (PAGE_BYTES % header->code_alignment == 0 &&
+            bytes_at(executable, header->code_at, (uint64_t)header->code_bytes + PAGE_BYTES));
 }
 
 static bool is_type(uint32_t type) {
@@ -50,35 +77,39 @@ static bool is_sound(const struct executable *executable) {
     }
     for (size_t i = 0; i < header->function_count + header->has_setup; i++) {
         const struct executable_function *function = &executable->functions[i];
-        sound = sound && holds_address(header, function->slot) && holds_address(header, function->empty_slot) &&
+        sound = sound && holds_address(executable, function->slot) && holds_address(executable, function->empty_slot) &&
                 is_type(function->takes) && is_type(function->returns) && !function->name[FUNCTION_NAME_LIMIT];
     }
     for (size_t i = 0; sound && i < header->relocation_count; i++)
-        sound = holds_address(header, word_at(executable->relocations + i * sizeof(uint32_t)));
-    return sound && end <= header->memory_bytes;
+        sound = holds_address(executable, word_at(executable->relocations + i * sizeof(uint32_t)));
+    return sound && end <= header->memory_bytes && can_slide(executable);
 }
 
 bool executable_take(struct code *row, struct executable *out) {
     const struct executable_header *header = &out->header;
     size_t before = row->length;
-    if (!take_into(row, &out->header, sizeof *header) || header->format != EXECUTABLE_FORMAT ||
-        header->segment_count > SEGMENTS_LIMIT || header->function_count == 0 ||
-        header->function_count > FUNCTIONS_LIMIT || header->has_setup > 1 ||
+    bool is_old = before >= sizeof header->format && word_at(row->bytes) == 2; /* A migration, for plans from 0.3. */
+    out->header = (struct executable_header){0};
+    if (!take_into(row, &out->header, is_old ? offsetof(struct executable_header, code_at) : sizeof *header) ||
+        (!is_old && header->format != EXECUTABLE_FORMAT) || header->segment_count > SEGMENTS_LIMIT ||
+        header->function_count == 0 || header->function_count > FUNCTIONS_LIMIT || header->has_setup > 1 ||
         !take_into(row, out->functions, (header->function_count + header->has_setup) * sizeof *out->functions))
         return false;
     uint64_t content_bytes = 0;
     for (size_t i = 0; i < header->segment_count; i++)
         content_bytes += header->segments[i].file_bytes;
     out->relocations = take(row, header->relocation_count * sizeof(uint32_t));
+    out->references = take(row, header->reference_count * sizeof(uint32_t));
     out->contents = take(row, content_bytes);
     out->symbols = (struct code){take(row, header->symbol_bytes), header->symbol_bytes};
-    return out->relocations && out->contents && out->symbols.bytes && before - row->length == header->size_bytes &&
+    return out->relocations && out->references && out->contents && out->symbols.bytes &&
+           before - row->length == header->size_bytes &&
            (header->symbol_bytes == 0 || out->symbols.bytes[header->symbol_bytes - 1] == '\0') && is_sound(out);
 }
 
 bool executable_at(struct code row, size_t index, struct executable *out) {
     for (; index > 0; index--)
-        if (row.length < sizeof out->header ||
+        if (row.length < offsetof(struct executable_header, sweep_hash) ||
             !take(&row, word_at(row.bytes + offsetof(struct executable_header, size_bytes))))
             return false;
     return executable_take(&row, out);
@@ -132,7 +163,20 @@ bool executable_from_c_hex(struct code bytes, struct executable *out) {
     return out->header.function_count > 0 && is_sound(out);
 }
 
-void executable_load(const struct executable *executable, uint8_t *memory) {
+static void slide_code(const struct executable *executable, uint8_t *memory, uint32_t slide) {
+    const struct executable_header *header = &executable->header;
+    enum { INT3 = 0xcc };
+    for (size_t i = 0; i < header->reference_count; i++) {
+        uint32_t reference = word_at(executable->references + i * sizeof reference);
+        uint8_t *place = memory + (reference & ~REFERENCE_SHRINKS);
+        uint32_t field = reference & REFERENCE_SHRINKS ? word_at(place) - slide : word_at(place) + slide;
+        memcpy(place, &field, sizeof field);
+    }
+    memmove(memory + header->code_at + slide, memory + header->code_at, header->code_bytes);
+    memset(memory + header->code_at, INT3, slide);
+}
+
+void executable_load(const struct executable *executable, uint8_t *memory, uint32_t slide) {
     const struct executable_header *header = &executable->header;
     const uint8_t *contents = executable->contents;
     size_t filled = 0;
@@ -143,6 +187,8 @@ void executable_load(const struct executable *executable, uint8_t *memory) {
         filled = (size_t)s->at + s->file_bytes;
     }
     memset(memory + filled, 0, header->memory_bytes - filled);
+    if (slide > 0)
+        slide_code(executable, memory, slide);
     for (size_t i = 0; i < header->relocation_count; i++) {
         uint8_t *place = memory + word_at(executable->relocations + i * sizeof(uint32_t));
         uint64_t address;

@@ -1,19 +1,21 @@
 /* Users' compiled code, as the `code-base64` setting carries it: a row of executables, each linked to run at any
  * address.
  *
- *     header, functions, relocations, the bytes of each segment, symbols
+ *     header, functions, relocations, references, the bytes of each segment, symbols
  *
- * A relocation is 32 bits: the place of a 64-bit offset. A symbol is its place and its size, 32 bits each, and then
- * its name and a NUL. */
+ * A relocation is 32 bits: the place of a 64-bit offset. The user's own code has a page to spare behind it, so that the
+ * loader can slide it. A reference is 32 bits too: the place of a 32-bit field that grows as the code slides, or with
+ * REFERENCE_SHRINKS shrinks. A symbol is its place and its size, 32 bits each, and then its name and a NUL. */
 #pragma once
 
 #include "kernel/measure/base/code.h"
 #include "kernel/measure/base/text.h"
 
-#define EXECUTABLE_FORMAT 2
+#define EXECUTABLE_FORMAT 3
 #define EXECUTABLE_LIMIT_BYTES (24 * MIB)
 #define EXECUTABLE_MEMORY_LIMIT_BYTES (1024 * MIB)
 #define EXECUTABLE_ALIGNMENT_LIMIT (2 * MIB)
+#define REFERENCE_SHRINKS 0x80000000U
 enum { FUNCTIONS_LIMIT = 16, FUNCTION_NAME_LIMIT = 60, SEGMENTS_LIMIT = 8 };
 
 enum linking {
@@ -57,13 +59,16 @@ struct executable_header {
     uint32_t segment_count, function_count, has_setup, relocation_count, symbol_bytes, unused;
     struct segment segments[SEGMENTS_LIMIT];
     char interpreter[128], libraries[128]; /* If it is LINKED_SHARED. */
+    /* Format 2, of release 0.3, ends here. */
+    uint32_t code_at, code_bytes, code_alignment; /* Of the code that slides. All 0 if none does. */
+    uint32_t reference_count;
 };
 
 /* Points into the bytes that it was read from. The set-up function, if any, follows the others. */
 struct executable {
     struct executable_header header;
     struct executable_function functions[FUNCTIONS_LIMIT + 1];
-    const uint8_t *relocations, *contents;
+    const uint8_t *relocations, *references, *contents;
     struct code symbols;
 };
 
@@ -80,7 +85,10 @@ uint64_t executable_hash(struct code bytes);
 /* What release 0.2 wrote, in the `c-hex` setting. */
 bool executable_from_c_hex(struct code bytes, struct executable *out);
 
-/* `memory` has the header's size and alignment. */
-void executable_load(const struct executable *executable, uint8_t *memory);
+/* `memory` has the header's size and alignment. `slide` is less than a page, and 0 or a multiple of `code_alignment`.
+ */
+void executable_load(const struct executable *executable, uint8_t *memory, uint32_t slide);
+/* The 64 bits that the file has at a place, such as a function's slot. 0 if it has none. */
+uint64_t executable_word(const struct executable *executable, uint32_t at);
 /* The function at that place, and where it ends. NULL if there is none. */
 const char *executable_symbol(const struct executable *executable, uint64_t at, uint64_t *end);

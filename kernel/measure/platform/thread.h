@@ -44,6 +44,10 @@ struct linux_kernel {
     const struct auxiliary *auxiliary;
     /* Before each start. Only one C library can own the break, so `beside_another` keeps all of them off it. */
     void (*prepare)(bool beside_another);
+    /* After each end. Once no program is left, it takes back their memory. */
+    void (*release)(void);
+    /* Gives the memory that programs have had from the kernel pages of its own, as a write would. */
+    void (*back_memory)(void);
     bool (*load_interpreter)(const char *path, struct interpreter *out, struct reason *why);
     /* The memory that programs have had from the kernel and have touched. */
     void (*visit_memory)(void (*visit)(const uint8_t *start, size_t size_bytes));

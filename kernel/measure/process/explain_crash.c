@@ -6,7 +6,7 @@ enum { VECTOR_BREAKPOINT = 3, VECTOR_GENERAL_PROTECTION = 13, VECTOR_PAGE_FAULT 
 
 static const char *symbol_at(const struct process *process, uint64_t address) {
     uint64_t end;
-    return executable_symbol(process->executable, address - (uintptr_t)process->base, &end);
+    return executable_symbol(process->executable, process_place(process, address), &end);
 }
 
 /* Known only where the return address is on top of the stack, as in memcpy or after a call through a bad pointer. */
@@ -23,7 +23,7 @@ static void place(const struct process *process, uint64_t rip, struct reason *wh
     const char *name = symbol_at(process, rip);
     char file[128] = "";
     if (rip - (uintptr_t)process->base < process->executable->header.memory_bytes) {
-        SAY(why, " at 0x%jx in the compiled code%s%s", rip - (uintptr_t)process->base, name ? ", in " : "",
+        SAY(why, " at 0x%jx in the compiled code%s%s", process_place(process, rip), name ? ", in " : "",
             text_or(name, ""));
         return;
     }

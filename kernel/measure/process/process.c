@@ -8,8 +8,11 @@ extern const uint8_t process_jump_code[], process_call_code[], process_return_co
 enum { AT_NULL, AT_PHDR = 3, AT_PHENT, AT_PHNUM, AT_PAGESZ, AT_BASE, AT_ENTRY = 9 };
 enum { AT_SECURE = 23, AT_RANDOM = 25, AT_EXECFN = 31 };
 enum { ELF_HEADER_BYTES = 56, MXCSR_AT_START = 0x1f80, MXCSR_FLAGS = 0x3f };
-/* Each load lies up to this many pages further on, and its stack as many cache lines further down. */
-enum { SHIFTS = 64, CACHE_LINE = 64 };
+/* Each load lies up to this many pages further on. */
+enum { SHIFTS = 64, CACHE_LINE = 64, STACK_ALIGNMENT = 16 };
+/* glibc's malloc: a block has 8 bytes before it and is aligned to 16. Holes are too large for its per-thread cache, and
+ * grow by 7 to 5 until just below the 128 KiB from which it maps a block by itself. */
+enum { BLOCK_HEADER_BYTES = 8, BLOCK_ALIGNMENT = 16, FIRST_HOLE_BYTES = 1088, HOLES = 15 };
 /* Room for the frames between the entry point and main, which stay. */
 #define START_FRAMES_BYTES (4 * KIB)
 #define STACK_VISITED_BYTES (64 * KIB)
@@ -62,11 +65,47 @@ uint64_t process_address(const struct process *process, uint32_t slot) {
     return address;
 }
 
+uint64_t process_place(const struct process *process, uint64_t address) {
+    const struct executable_header *header = &process->executable->header;
+    uint64_t at = address - (uintptr_t)process->base;
+    return at - header->code_at - process->slide < header->code_bytes ? at - process->slide : at;
+}
+
+uint32_t process_layouts(const struct executable *executable) {
+    uint32_t alignment = executable->header.code_alignment;
+    return alignment > 0 && alignment < CACHE_LINE ? CACHE_LINE / alignment : 1;
+}
+
+/* The step's bits in reverse give the offset in a line: 0, 32, 16, 48, 8 and so on. */
+static uint32_t choose_slide(const struct executable *executable, struct process_layout *layout) {
+    uint32_t alignment = executable->header.code_alignment;
+    uint64_t wanted = next_random(&layout->random) % (PAGE_BYTES / CACHE_LINE) * CACHE_LINE;
+    for (uint32_t bit = 1; bit < CACHE_LINE; bit *= 2)
+        wanted += layout->line_step & bit ? CACHE_LINE / 2 / bit : 0;
+    uint64_t entry = executable_word(executable, executable->functions[layout->function].slot);
+    return alignment ? (uint32_t)((wanted - (entry & ~(alignment - 1))) % PAGE_BYTES) & ~(alignment - 1) : 0;
+}
+
 static uint8_t *push(struct process *process, const void *bytes, size_t length) {
     return process->stack_top = memcpy(process->stack_top - length, bytes, length);
 }
 
-/* Lays the stack out as Linux does. The glue's main finds its way back in the two words before the program's name. */
+/* Sizes for the glue to allocate before any constructor runs: a spacer and a hole in turn, then a last spacer and 0. It
+ * frees the holes. A block of the user's then lands in the least hole that fits, so the layout decides its offset, and
+ * not the blocks before it. Sixteen steps give each hole, and each gap between two, every offset in a line equally. */
+static void push_holes(struct process *process, struct process_layout layout) {
+    const uint32_t offsets = CACHE_LINE / BLOCK_ALIGNMENT, turn = layout.line_step / offsets;
+    uint64_t sizes[2 * HOLES + 2] = {0};
+    for (size_t i = 0, hole = FIRST_HOLE_BYTES; i <= HOLES; i++, hole = hole * 7 / 5 / CACHE_LINE * CACHE_LINE) {
+        uint64_t lines = 1 + next_random(&layout.random) % (PAGE_BYTES / CACHE_LINE);
+        uint64_t offset = (turn + (i > 0 ? layout.line_step : 0)) % offsets;
+        sizes[2 * i] = lines * CACHE_LINE + offset * BLOCK_ALIGNMENT - BLOCK_HEADER_BYTES;
+        sizes[2 * i + 1] = i < HOLES ? hole - BLOCK_HEADER_BYTES : 0;
+    }
+    push(process, sizes, sizeof sizes);
+}
+
+/* Lays the stack out as Linux does. The glue finds the holes behind the program's name, and its way back before it. */
 static const uint8_t *push_arguments(struct process *process, uint64_t interpreter_base) {
     static const char *const no_environment[] = {NULL};
     static const struct auxiliary no_more[] = {{AT_NULL}};
@@ -100,7 +139,7 @@ static const uint8_t *push_arguments(struct process *process, uint64_t interpret
     return start;
 }
 
-static bool run_start_up(struct process *process) {
+static bool run_start_up(struct process *process, struct process_layout layout) {
     const struct executable_header *header = &process->executable->header;
     const struct linux_kernel *kernel = process->job->env->platform->linux_kernel;
     struct interpreter first = {0, (uintptr_t)process->base + header->entry};
@@ -109,6 +148,7 @@ static bool run_start_up(struct process *process) {
         return enter(process, process_call_code, first.entry, process->stack_top);
     if (header->linking == LINKED_SHARED && !kernel->load_interpreter(header->interpreter, &first, &why))
         return job_conclude(process->job, STATUS_FAILED, "%s", why.text);
+    push_holes(process, layout);
     return enter(process, process_jump_code, first.entry, push_arguments(process, first.base));
 }
 
@@ -143,8 +183,8 @@ static bool take_memory(struct process *process, bool beside_another) {
     arena_take(arena, next_random(&process->kernel.random) % SHIFTS * PAGE_BYTES, 1);
     process->base = arena_take(arena, align_up(header->memory_bytes, PAGE_BYTES), header->alignment);
     process->stack_bottom = platform->take_stack(platform->ctx, STACK_BYTES);
-    process->stack_top =
-        process->stack_bottom + STACK_BYTES - (size_t)next_random(&process->kernel.random) % SHIFTS * CACHE_LINE;
+    process->stack_top = process->stack_bottom + STACK_BYTES -
+                         next_random(&process->kernel.random) % (PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
     size_t heap_bytes = arena_free_bytes(arena) / (beside_another ? 4 : 2);
     if (process->base && process->stack_bottom &&
         (!platform->ring0 || heap_init(&process->kernel.heap, arena, heap_bytes)))
@@ -153,28 +193,32 @@ static bool take_memory(struct process *process, bool beside_another) {
                         (header->memory_bytes + STACK_BYTES) / MIB + 1, free_mib);
 }
 
-struct process *process_load(struct job *job, const struct executable *executable, bool beside_another) {
+struct process *process_load(struct job *job, const struct executable *executable, bool beside_another,
+                             struct process_layout layout) {
     const struct executable_header *header = &executable->header;
-    const struct linux_kernel *kernel = job->env->platform->linux_kernel;
+    const struct platform *platform = job->env->platform;
     struct process *process = can_run(job, header) ? job_take(job, 1, sizeof *process) : NULL;
     if (!process)
         return NULL;
     *process = (struct process){{0, MXCSR_AT_START, true, false, notice, answer, explain_crash},
                                 job,
                                 executable,
-                                .kernel = {job, .random = job_now(job)},
+                                .kernel = {job, .random = ~layout.random},
                                 .entry.slots = {job->env->harness.slots->vector_features, .thread = &process->thread}};
     if (!take_memory(process, beside_another))
         return NULL;
-    executable_load(executable, process->base);
+    process->slide = choose_slide(executable, &layout);
+    if (platform->populate)
+        platform->populate(platform->ctx, process->base, align_up(header->memory_bytes, PAGE_BYTES));
+    executable_load(executable, process->base, process->slide);
     for (const struct segment *s = header->segments; s < header->segments + header->segment_count; s++)
         protect(process, s->at, (uint64_t)s->at + s->memory_bytes,
                 s->rights & SEGMENT_CODE       ? ACCESS_CODE
                 : s->rights & SEGMENT_WRITABLE ? ACCESS_DATA
                                                : ACCESS_READ);
-    if (kernel)
-        kernel->prepare(beside_another);
-    if (!run_start_up(process)) {
+    if (platform->linux_kernel)
+        platform->linux_kernel->prepare(beside_another);
+    if (!run_start_up(process, layout)) {
         process_unload(process);
         return NULL;
     }
@@ -182,11 +226,20 @@ struct process *process_load(struct job *job, const struct executable *executabl
     return process;
 }
 
+void process_settle(const struct process *process) {
+    const struct linux_kernel *kernel = process->job->env->platform->linux_kernel;
+    if (kernel && process->executable->header.linking != LINKED_ALONE)
+        kernel->back_memory();
+}
+
 void process_unload(struct process *process) {
+    const struct linux_kernel *linux_kernel = process->job->env->platform->linux_kernel;
     struct result *result = process->job->result;
     const struct stand_in_kernel *kernel = &process->kernel;
     char names[200];
     protect(process, 0, process->executable->header.memory_bytes, ACCESS_DATA);
+    if (linux_kernel)
+        linux_kernel->release();
     call_set_name(&process->timed_calls, names, sizeof names);
     if (names[0] && !result->system_calls) {
         result->system_calls = result_text(result, "%s", names);
@@ -198,8 +251,13 @@ void process_unload(struct process *process) {
     call_set_name(&kernel->unanswered, names, sizeof names);
     if (names[0] && !result->unanswered_calls) {
         result->unanswered_calls = result_text(result, "%s", names);
-        result_note(result, "the image cannot answer these system calls, so they failed: %s%s%s", names,
-                    kernel->first_path[0] ? ". It has no files, such as " : "", kernel->first_path);
+        struct reason why;
+        fail(&why, "the image cannot answer these system calls, so they failed: %s%s%s; run it under Linux", names,
+             kernel->first_path[0] ? ". It has no files, such as " : "", kernel->first_path);
+        if (was_measured(result))
+            job_conclude(process->job, STATUS_SKIPPED, "%s", why.text);
+        else
+            result_note(result, "%s", why.text);
     }
 }
 

@@ -9,11 +9,20 @@ struct registers {
     uint64_t rax, xmm0;
 };
 
+/* Where a process's code, stack and heap lie. Equal layouts put equal functions and blocks at equal offsets in a page.
+ */
+struct process_layout {
+    uint32_t line_step; /* Steps go evenly through the offsets in a cache line that the code's alignment allows. */
+    uint64_t random;    /* Chooses all else. */
+    size_t function;    /* The one whose first instruction is placed. The rest of the user's code moves with it. */
+};
+
 struct process {
     struct thread thread; /* First, so that its callbacks get from it to the rest. */
     struct job *job;
     const struct executable *executable;
     uint8_t *base, *stack_bottom;
+    uint32_t slide;      /* Of the user's code. */
     uint8_t *stack_top;  /* For calls; aligned to 16 bytes. */
     const char *calling; /* The function whose calls are timed, for messages. */
     const char *untimed; /* What runs instead, or NULL. */
@@ -30,10 +39,18 @@ struct process {
 
 /* Loads it at a fresh address. Give `beside_another` for each of several that are to live together. NULL if the job
  * has failed or was skipped. The executable has to outlive the process. */
-struct process *process_load(struct job *job, const struct executable *executable, bool beside_another);
-/* Says what became of its system calls, and makes its memory plain data again. */
+struct process *process_load(struct job *job, const struct executable *executable, bool beside_another,
+                             struct process_layout layout);
+/* How many steps make a full turn: a power of two. The first half of a turn is evenly spread too, and so on. */
+uint32_t process_layouts(const struct executable *executable);
+/* For after the first call. Gives what it has allocated real pages, as the image does: where memory has only been read,
+ * Linux maps one page of zeros over and over. */
+void process_settle(const struct process *process);
+/* Says what became of its system calls, skips the job if the image could not serve one, and frees its memory. */
 void process_unload(struct process *process);
 
+/* Where an address in it lies in its executable. */
+uint64_t process_place(const struct process *process, uint64_t address);
 uint64_t process_address(const struct process *process, uint32_t slot);
 /* One call outside any interval. The arguments go in RDI, RSI and XMM0. False if the job has failed. */
 bool process_call(struct process *process, const struct executable_function *function, const uint64_t arguments[3],

@@ -61,7 +61,7 @@ TEST(a_damaged_executable_is_refused_or_stays_inside_its_memory) {
             continue;
         }
         uint8_t *memory = malloc(executable.header.memory_bytes);
-        executable_load(&executable, memory);
+        executable_load(&executable, memory, 0);
         executable_symbol(&executable, 100, &end);
         free(memory);
         loaded++;

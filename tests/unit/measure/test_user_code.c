@@ -92,7 +92,7 @@ TEST(a_module_loads_with_its_addresses_moved_and_the_rest_zero) {
     uint64_t address;
     memset(memory, 0x55, sizeof memory);
     assert_true(executable_from_c_hex((struct code){(const uint8_t *)&sample, sizeof sample}, &module));
-    executable_load(&module, memory);
+    executable_load(&module, memory, 0);
     memcpy(&address, memory + PAGE_BYTES + 32, sizeof address);
     assert_int_equal(address, (uintptr_t)memory + 2);
     assert_int_equal(memory[2], 0x90);
@@ -114,7 +114,7 @@ TEST(a_damaged_module_is_refused_or_stays_inside_its_memory) {
             continue;
         }
         uint8_t *memory = malloc(module.header.memory_bytes);
-        executable_load(&module, memory);
+        executable_load(&module, memory, 0);
         assert_true(module.functions[0].slot + sizeof(uint64_t) <= module.header.memory_bytes);
         free(memory);
         loaded++;

@@ -7,22 +7,25 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernel/measure/base/maths.h"
 #include "tools/os/os.h"
 
 enum { OURS_LIMIT = 256, HEADERS_LIMIT = 32, PAGES_AT_ONCE = 4096 };
+/* A larger mapping is taken to be room to grow into, and only the pages that were read are backed. */
+#define BACKED_WHOLE_LIMIT_BYTES (256 * MIB)
 
 struct mapping {
     uint64_t start, end;
-    bool readable;
+    bool readable, is_plain; /* The second: writable and private, and neither a file nor a stack. */
     struct span file;
 };
 
-/* What was mapped before the first program started. */
+/* What was mapped before the programs that are alive started. */
 static struct mapping ours[OURS_LIMIT];
-static size_t our_count;
+static size_t our_count, alive;
 
 static struct span read_mappings(void) {
     static char text[MIB];
@@ -45,19 +48,25 @@ static bool next_mapping(struct span *text, struct mapping *out) {
     out->readable = rest[1] == 'r';
     size_t name_at = strcspn(line.start, "/\n");
     out->file = (struct span){line.start + name_at, line.length - name_at};
+    bool is_stack =
+        out->start - STACKS_START < STACKS_LIMIT * STACKS_APART || memmem(line.start, line.length, "[stack]", 7);
+    out->is_plain = strncmp(rest, " rw-p", 5) == 0 && out->file.length == 0 && !is_stack;
     return true;
 }
 
 /* From now on our own malloc leaves the break alone. What programs print would drown the report. */
 static void prepare(bool beside_another) {
-    if (our_count > 0)
+    if (alive++ > 0)
         return;
+    our_count = 0;
     mallopt(M_MMAP_THRESHOLD, 0);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     void *end = (void *)align_up((uintptr_t)sbrk(0), PAGE_BYTES);
     if (beside_another && brk(end) == 0) /* Each then falls back on mmap. */
         (void)mmap(end, PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(nowhere, STDOUT_FILENO);
+    close(nowhere);
     for (struct span text = read_mappings(); our_count < OURS_LIMIT && next_mapping(&text, &ours[our_count]);)
         our_count++;
 }
@@ -114,19 +123,53 @@ static void visit_resident(uint64_t start, uint64_t end, void (*visit)(const uin
     }
 }
 
-/* Neighbouring mappings merge, so ours are cut out of each. */
-static void visit_memory(void (*visit)(const uint8_t *start, size_t size_bytes)) {
-    struct mapping mapping;
-    for (struct span text = read_mappings(); next_mapping(&text, &mapping);) {
-        for (size_t i = 0; mapping.readable && i < our_count; i++) {
-            if (ours[i].end <= mapping.start || ours[i].start >= mapping.end)
-                continue;
-            visit_resident(mapping.start, ours[i].start, visit);
-            mapping.start = ours[i].end;
-        }
-        if (mapping.readable)
-            visit_resident(mapping.start, mapping.end, visit);
+/* The next part of a mapping that is not ours. Neighbouring mappings merge, so ours are cut out of each. Start with
+ * `rest` all zeros. */
+static bool next_of_programs(struct span *text, struct mapping *rest, struct mapping *out) {
+    while (rest->start < rest->end || next_mapping(text, rest)) {
+        const struct mapping *own = ours;
+        while (own < ours + our_count && own->end <= rest->start)
+            own++;
+        bool overlaps = own < ours + our_count && own->start < rest->end;
+        *out = *rest;
+        out->end = overlaps ? own->start : rest->end;
+        rest->start = overlaps ? own->end : rest->end;
+        if (out->start < out->end)
+            return true;
     }
+    return false;
+}
+
+static void visit_memory(void (*visit)(const uint8_t *start, size_t size_bytes)) {
+    struct mapping rest = {0}, part;
+    for (struct span text = read_mappings(); next_of_programs(&text, &rest, &part);)
+        if (part.readable)
+            visit_resident(part.start, part.end, visit);
+}
+
+static void back(const uint8_t *start, size_t size_bytes) {
+    os_populate(NULL, (void *)start, size_bytes);
+}
+
+static void back_memory(void) {
+    struct mapping rest = {0}, part;
+    for (struct span text = read_mappings(); next_of_programs(&text, &rest, &part);)
+        if (part.is_plain && part.end - part.start > BACKED_WHOLE_LIMIT_BYTES)
+            visit_resident(part.start, part.end, back);
+        else if (part.is_plain)
+            back((const uint8_t *)part.start, part.end - part.start);
+}
+
+/* The addresses stay mapped, since the kernel holds some. A thread that a program left behind keeps all its memory. */
+static void release(void) {
+    enum { LINKS_OF_ONE_THREAD = 3 };
+    struct mapping rest = {0}, part;
+    struct stat tasks;
+    if (--alive > 0 || stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != LINKS_OF_ONE_THREAD)
+        return;
+    for (struct span text = read_mappings(); next_of_programs(&text, &rest, &part);)
+        if (part.is_plain)
+            (void)madvise((void *)part.start, part.end - part.start, MADV_DONTNEED);
 }
 
 static void name_file(uint64_t address, char *out, size_t capacity) {
@@ -139,7 +182,8 @@ static void name_file(uint64_t address, char *out, size_t capacity) {
 const struct linux_kernel *os_linux_kernel(void) {
     static const uint64_t passed_on[] = {AT_SYSINFO_EHDR, AT_HWCAP2, AT_MINSIGSTKSZ, AT_CLKTCK};
     static struct auxiliary auxiliary[COUNT_OF(passed_on) + 1];
-    static struct linux_kernel kernel = {NULL, auxiliary, prepare, load_interpreter, visit_memory, name_file};
+    static struct linux_kernel kernel = {NULL,        auxiliary,        prepare,      release,
+                                         back_memory, load_interpreter, visit_memory, name_file};
     for (size_t i = 0, count = 0; i < COUNT_OF(passed_on); i++)
         if (getauxval(passed_on[i]))
             auxiliary[count++] = (struct auxiliary){passed_on[i], getauxval(passed_on[i])};
