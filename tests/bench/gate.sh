@@ -15,7 +15,7 @@ gate() {
     if "$BARETICK" compare "$work/$2" "$work/$3" --fail-above 3 >"$work/verdict"; then
         echo false >>"$work/$1"
     else
-        grep -A 2 '^Gate: exceeded' "$work/verdict" >>"$work/$1.reasons"
+        grep -A 2 -E '^Gate: (exceeded|undecided|missing|no result)' "$work/verdict" >>"$work/$1.reasons"
         echo true >>"$work/$1"
     fi
 }

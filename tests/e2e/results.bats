@@ -53,7 +53,6 @@ slower() {
     slower 1.001 c.jsonl
     run -0 baretick compare "$SAMPLES/host.jsonl" c.jsonl --fail-above 0.01
     says "within the intervals"
-    says "undecided"
 }
 
 @test "the gate fails on a new failure, and on having nothing to check" {
@@ -69,9 +68,15 @@ slower() {
     run -0 baretick compare "$SAMPLES/serial.log" two.log --fail-above 3
     says "Gate: passed"
     run -0 baretick show two.log --boot 2
+    for bytes in 300 3000; do
+        { cat "$SAMPLES/serial.log"; grep -a @baretick "$SAMPLES/serial.log" | head -c $bytes; } >last.log
+        run -1 baretick compare "$SAMPLES/serial.log" last.log --fail-above 3
+        says "B is incomplete"
+    done
+    says "missing: noise.gaps"
     grep -av '"type":"result","name":"timer' "$SAMPLES/serial.log" >lost.log
     run -1 baretick compare "$SAMPLES/serial.log" lost.log --fail-above 3
-    says "B is incomplete, so not everything was checked. Gate: failed"
+    says "B is incomplete, so not everything was checked. Gate: missing: timer.lfence"
 }
 
 @test "differences of machine, settings and code are warned of, and unmatched results listed" {

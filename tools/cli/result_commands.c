@@ -75,11 +75,12 @@ enum exit_status command_show(const struct invocation *invocation) {
     return EXIT_FELL_SHORT;
 }
 
-/* The last run that reached its end, or failing that the last. */
-static size_t pick_run(const struct runs *runs) {
-    for (size_t i = runs->count; i-- > 0;)
+/* The last run that reached its end. A gate takes the very last, or an earlier boot would pass for one that broke. */
+static size_t pick_run(struct runs *runs, bool for_gate) {
+    for (size_t i = runs->count; !for_gate && i-- > 0;)
         if (runs->runs[i].end)
             return i;
+    runs->runs[runs->count - 1].problems += runs->problems_since_end;
     return runs->count - 1;
 }
 
@@ -94,7 +95,7 @@ enum exit_status command_compare(const struct invocation *invocation) {
     for (size_t i = 0; i < invocation->operand_count; i++) {
         if (!runs_load(&files[i], invocation->operands[i]))
             die(EXIT_BAD_INPUT, "%s", files[i].refusal.text);
-        size_t picked = pick_run(&files[i]);
+        size_t picked = pick_run(&files[i], plan_given(plan, SETTING_FAIL_ABOVE));
         comparison_add_side(&comparison, invocation->operands[i], &files[i].runs[picked]);
         if (files[i].count > 1)
             comparison_warn(&comparison,

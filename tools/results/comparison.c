@@ -212,7 +212,7 @@ bool row_judge(const struct comparison *comparison, const struct row *row, size_
 
 /* A noisy result is taken at the near end of its interval, or such results would head every list. */
 static double cycles_towards(const struct result *result, const struct result *other) {
-    if (result->status != STATUS_NOISY || !has_interval(result))
+    if (result->status != STATUS_NOISY || !known(result->cycles_low + result->cycles_high))
         return result->cycles;
     return smaller(larger(other->cycles, result->cycles_low), result->cycles_high);
 }
@@ -266,8 +266,8 @@ static const char *gist_of(const size_t floors[CHANGE_COUNT], const size_t tails
     bool tail_moved = tails[CHANGE_UP] + tails[CHANGE_DOWN] > 0;
     if (floors[CHANGE_UP] + floors[CHANGE_DOWN] > 0)
         return "the floor moved";
-    if (floors[CHANGE_UNDECIDED] > floors[CHANGE_NONE])
-        return "undecided";
+    if (floors[CHANGE_UNDECIDED] > 0)
+        return floors[CHANGE_NONE] > floors[CHANGE_UNDECIDED] ? "partly undecided" : "undecided";
     if (floors[CHANGE_NONE] == 0)
         return tail_moved ? "the tail moved" : "no difference was found";
     return tail_moved                ? "the same floor; only the tail moved"

@@ -86,8 +86,11 @@ static void check_settings(struct pair *pair) {
         char what[64], path[64];
         text_format(what, sizeof what, "The setting %s", setting->name);
         text_format(path, sizeof path, "settings.%s", setting->name);
+        bool repeated = pair->terms.repeated;
         if (setting->shapes_results && (same_target || (setting->users & USED_BY_PLAN) == USED_BY_PLAN))
             warn_if_different(pair, what, KEYS(path));
+        if (setting == &settings[SETTING_ASM_HEX]) /* It concerns one result, whose hash shows it. */
+            pair->terms.repeated = repeated;
     }
 }
 
@@ -202,5 +205,6 @@ struct terms terms_between(const struct recorded_run *first, const struct record
     warn_if_stated_otherwise(&pair, "The microcode", "cpu.microcode");
     check_time(&pair);
     check_settings(&pair);
+    pair.terms.other_sweep = differs(&pair, KEYS("settings.sweep"));
     return pair.terms;
 }

@@ -17,7 +17,7 @@ struct terms {
     /* By the core's clocks, the same work may take from `least` to `most` times as long in the second. The range
      * holds 1, since not all work follows the clock. */
     double least_stretch, most_stretch;
-    bool clocks_differ;
+    bool clocks_differ, other_sweep;
     const char *incomparable; /* Why no time can be judged at all, or NULL. */
     const char *unlike;       /* A difference within one machine that would explain any change, or NULL. */
     /* The same machine, system and settings, so that unchanged code differs only by what varies from run to run. */

@@ -1,30 +1,126 @@
 #include "tools/results/gate.h"
 
-enum { LISTED_LIMIT = 20 };
+#include <math.h>
 
-/* A rise that chance or the conditions could explain does not fail the gate, or noise alone would. But
- * noise must not let new code through that reads a tenth slower. */
-static bool side_passes(const struct comparison *comparison, size_t side, double percent, const struct sink *sink) {
-    static const char *const outcomes[] = {"undecided", "exceeded"};
-    size_t compared = 0, counts[2] = {0};
-    char letter = side_letter(side);
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++) {
-        struct verdict verdict;
-        if (!row_judge(comparison, row, side, &verdict))
-            continue;
-        double slower = 100 * (verdict.floor_ratio - 1);
-        bool exceeds = verdict.broke || ((verdict.floor == CHANGE_UP || verdict.suspect) && !(slower <= percent));
-        compared += verdict.suspect || (verdict.floor != CHANGE_UNKNOWN && verdict.floor != CHANGE_UNDECIDED);
-        if ((exceeds || slower > percent) && counts[exceeds]++ < LISTED_LIMIT)
-            sink_paragraph(sink, "Gate:", 6, "%s: %s in %c: %s.", outcomes[exceeds], row_title(row).text, letter,
-                           verdict.words);
+#include "kernel/measure/base/maths.h"
+
+enum { LISTED_LIMIT = 20, LONG_LIST = 100 };
+
+/* How often the truth lies below a 95% interval. */
+#define MISS_RATE 0.025
+/* A busy sibling takes at most half of a core. So noise can double a time, to within an error of 2.5%, and no more. */
+#define MOST_BY_NOISE 2.05
+
+static double limit_of(double percent) {
+    return 1 + percent / 100 + 1e-11; /* For a ratio that is the limit but for its rounding. */
+}
+
+enum gate_outcome gate_judge(struct bounded ratio, double percent) {
+    return ratio.high <= limit_of(percent) ? GATE_WITHIN : ratio.low > limit_of(percent) ? GATE_SLOWER : GATE_UNDECIDED;
+}
+
+/* What became of a row. Those from EXCEEDED on fail the gate. */
+enum fate { IGNORED, PASSED, NOT_JUDGED, BY_CHANCE, EXCEEDED, UNDECIDED, MISSING, BROKEN, FATE_COUNT };
+
+/* Two runs cannot measure on, as `versus` does. So what reads within the limit also passes if both results are `ok`, or
+ * the code is the same; and what reads above it, if both hold and it is no more than two such runs differ by. */
+static enum fate fate_of(const struct finding *found, double percent) {
+    enum gate_outcome outcome = gate_judge(found->ratio, percent);
+    if (outcome == GATE_WITHIN || found->explained)
+        return PASSED;
+    if (outcome == GATE_SLOWER && found->change == CHANGE_UP)
+        return EXCEEDED;
+    if (!known(found->ratio.high))
+        return UNDECIDED;
+    if (found->ratio.value <= limit_of(percent))
+        return found->steady || found->unchanged ? PASSED : UNDECIDED;
+    if (found->unchanged && found->steady)
+        return found->change == CHANGE_NONE ? PASSED : UNDECIDED;
+    return found->unchanged && found->ratio.value <= MOST_BY_NOISE ? BY_CHANCE : UNDECIDED;
+}
+
+struct tally {
+    size_t counts[FATE_COUNT];
+    size_t unchanged, mirrored; /* Rows of unchanged code, and the noisy ones among them that read as much faster. */
+};
+
+static enum fate judge_row(const struct side *side, struct result_pair pair, double percent, struct tally *tally,
+                           struct reason *why) {
+    const struct result *a = pair.first, *b = pair.second;
+    fail(why, "only A has it; if it was renamed or removed, record A again");
+    if (!b)
+        return a ? MISSING : IGNORED;
+    if (!was_measured(b)) {
+        fail(why, "%.40s%s%s", status_name(b->status), b->reason ? ": " : "", text_or(b->reason, ""));
+        return b->status != STATUS_SKIPPED || (a && a->status != STATUS_SKIPPED) ? BROKEN : a ? IGNORED : NOT_JUDGED;
     }
-    for (size_t i = 0; i < 2; i++)
-        if (counts[i] > LISTED_LIMIT)
-            sink_line(sink, "Gate: %s: %zu more in %c.", outcomes[i], counts[i] - LISTED_LIMIT, letter);
-    if (compared == 0)
+    if (!a || !was_measured(a)) {
+        fail(why, "A has no figure for it");
+        return NOT_JUDGED;
+    }
+    struct finding_list all = find_changes(&side->terms, &side->allowance, pair);
+    enum fate worst = all.count > 0 ? IGNORED : NOT_JUDGED;
+    bool mirrored = false;
+    fail(why, "%s", text_or(side->terms.incomparable, "it has no time to compare"));
+    FOR_EACH_ITEM (found, all) {
+        enum fate fate = fate_of(found, percent);
+        mirrored |= found->unchanged && !found->steady && found->ratio.value * limit_of(percent) < 1;
+        if (fate <= worst || worst == EXCEEDED)
+            continue;
+        worst = fate;
+        *why = finding_words(found);
+        if (a->status == STATUS_NOISY || b->status == STATUS_NOISY)
+            text_append(why->text, sizeof why->text, "; the %s run is noisy",
+                        b->status == STATUS_NOISY ? "new" : "old");
+    }
+    tally->unchanged += all.count > 0 && all.items->unchanged;
+    tally->mirrored += mirrored;
+    return worst;
+}
+
+/* Noise makes unchanged code read faster as often as slower, which the sign test checks. And even sound intervals miss
+ * at their stated rate. Neither test has any power over a short list, so there each slower row needs a faster one. */
+static bool chance_explains(const struct tally *tally) {
+    double slower = (double)tally->counts[BY_CHANCE], faster = (double)tally->mirrored;
+    double misses = MISS_RATE * (double)tally->unchanged, deviates = deviates_for(1);
+    if (tally->unchanged < LONG_LIST)
+        return slower <= faster;
+    return slower - faster <= deviates * sqrt(slower + faster) || slower <= misses + deviates * sqrt(misses);
+}
+
+static bool side_passes(const struct comparison *comparison, size_t index, double percent, const struct sink *sink) {
+    static const char *const titles[FATE_COUNT] = {[NOT_JUDGED] = "not judged", [BY_CHANCE] = "put down to chance",
+                                                   [EXCEEDED] = "exceeded",     [UNDECIDED] = "undecided",
+                                                   [MISSING] = "missing",       [BROKEN] = "no result"};
+    const struct side *side = &comparison->sides[index];
+    const struct row *end = comparison->rows + comparison->row_count;
+    struct tally survey = {0}, tally = {0};
+    struct reason why;
+    char letter = side_letter(index);
+    for (const struct row *row = comparison->rows; row < end; row++)
+        survey.counts[judge_row(side, (struct result_pair){row->results[0], row->results[index]}, percent, &survey,
+                                &why)]++;
+    for (const struct row *row = comparison->rows; row < end; row++) {
+        enum fate fate =
+            judge_row(side, (struct result_pair){row->results[0], row->results[index]}, percent, &tally, &why);
+        fate = fate == BY_CHANCE && !chance_explains(&survey) ? UNDECIDED : fate;
+        if (tally.counts[fate]++ < LISTED_LIMIT && titles[fate])
+            sink_paragraph(sink, "Gate:", 6, "%s: %s in %c: %s.", titles[fate], row_title(row).text, letter, why.text);
+    }
+    size_t failed = 0;
+    for (enum fate fate = NOT_JUDGED; fate < FATE_COUNT; fate++) {
+        if (tally.counts[fate] > LISTED_LIMIT)
+            sink_line(sink, "Gate: %s: %zu more in %c.", titles[fate], tally.counts[fate] - LISTED_LIMIT, letter);
+        failed += fate >= EXCEEDED ? tally.counts[fate] : 0;
+    }
+    if (tally.counts[UNDECIDED] > 0)
+        sink_paragraph(sink, "Gate:", 6,
+                       "rerun what is undecided for both A and %c, on one quiet machine and with a larger --budget, or "
+                       "race the two versions with 'baretick versus'.",
+                       letter);
+    if (tally.counts[PASSED] + tally.counts[EXCEEDED] == 0)
         sink_line(sink, "Gate: no floor of %c could be judged against A, so nothing was checked.", letter);
-    return compared > 0 && counts[true] == 0;
+    return tally.counts[PASSED] > 0 && failed == 0;
 }
 
 bool passes_gate(const struct comparison *comparison, double percent, const struct sink *sink) {

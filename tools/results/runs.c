@@ -25,6 +25,8 @@ static void complain(struct runs *runs, struct recorded_run *run, size_t line, c
         return;
     if (run)
         run->problems++;
+    else
+        runs->problems_since_end++;
     if (runs->problems++ < COMPLAINTS_SHOWN)
         sink_line(&runs->complaints, "baretick: %s: line %zu: %s", runs->name, line, what);
     else if (runs->problems == COMPLAINTS_SHOWN + 1)
@@ -42,16 +44,25 @@ static void check_last_run(struct runs *runs) {
         return;
     size_t line = run->records[run->count - 1]->line, found = 0;
     double stated = 0;
-    for (size_t i = 0; i < run->count; i++)
+    const char *last = NULL;
+    for (size_t i = 0; i < run->count; i++) {
         found += run->records[i]->result != NULL;
+        last = run->records[i]->result ? run->records[i]->result->name : last;
+    }
     for (enum status i = 0; i < STATUS_UNKNOWN; i++)
         stated += larger(value_number(run->end, status_name(i)), 0);
-    char what[120];
-    text_format(what, sizeof what, "the run ended with %.0f results, but only %zu could be read", stated, found);
-    if (!run->end)
-        complain(runs, run, line, "the run is cut short after this line: it has no end record");
-    else if (stated > (double)found)
-        complain(runs, run, line, what);
+    struct reason what;
+    if (!run->end) {
+        double planned = value_number(run->head, "planned");
+        fail(&what, "the run is cut short after this line, with %zu of its ", found);
+        text_append(what.text, sizeof what.text, known(planned) ? "%.0f results" : "results", planned);
+        if (last)
+            text_append(what.text, sizeof what.text, "; those after %.80s are lost", last);
+        complain(runs, run, line, what.text);
+    } else if (stated > (double)found) {
+        fail(&what, "the run ended with %.0f results, but only %zu could be read", stated, found);
+        complain(runs, run, line, what.text);
+    }
 }
 
 /* Other programs print JSON with a `type` too. With no mark to tell by, a record has to stand in a run of its like, or
@@ -102,6 +113,7 @@ static void take(void *ctx, struct record *record) {
     bool is_head = text_equal(type, "run"), is_known = list_holds("clock result end error", span_of(type));
     if (is_head || runs->count == 0 || (is_known && !open_run(runs))) {
         check_last_run(runs);
+        runs->problems_since_end = 0;
         runs->runs = grow(runs->runs, runs->count, sizeof *runs->runs);
         runs->runs[runs->count++] = (struct recorded_run){.head = is_head ? record->value : NULL};
         if (!is_head && !text_equal(type, "error"))

@@ -18,8 +18,8 @@ struct runs {
     struct sink complaints;
     struct recorded_run *runs;
     size_t count;
-    size_t problems;
-    struct reason refusal; /* Set by a format that is too new. Nothing may be shown then. */
+    size_t problems, problems_since_end; /* The latter may be all that is left of a later boot. */
+    struct reason refusal;               /* Set by a format that is too new. Nothing may be shown then. */
     struct reader reader;
 };
 

@@ -2,8 +2,8 @@
 
 #include "kernel/measure/base/maths.h"
 
-/* Ticks have no interval, so a smaller difference than this is not called one. */
-#define TICKS_TOLERANCE 0.01
+/* A ratio above this only says that the first took next to no time. */
+#define RATIO_SHOWN_LIMIT 1e6
 
 #define SAY(verdict, ...) text_append((verdict)->words, sizeof(verdict)->words, __VA_ARGS__)
 
@@ -50,134 +50,37 @@ struct figure column_ratio(const struct result *first, const struct result *seco
     return figure_fitted(column_value(second, column, scaled) / column_value(first, column, scaled));
 }
 
-bool code_differs(const struct result *first, const struct result *second) {
-    return first->code && second->code && !text_equal(first->code, second->code);
+struct reason finding_words(const struct finding *found) {
+    struct reason words;
+    if (found->ratio.value == 1)
+        fail(&words, "equal in %s", found->measure);
+    else if (absolute(found->ratio.value) < RATIO_SHOWN_LIMIT)
+        fail(&words, "%+.2f%% in %s, %s", 100 * (found->ratio.value - 1), found->measure, found->grounds);
+    else
+        fail(&words, "in %s, %s", found->measure, found->grounds);
+    return words;
 }
 
-/* How a floor came out, before it is put into words. */
-struct finding {
-    double first, second;
-    enum change change;
-    const char *measure, *grounds;
-    bool suspect;
-};
-
-static bool knows_speed(const struct result *result, double cycles, double reach) {
-    FOR_EACH_ITEM (speed, result->speeds)
-        if (absolute(speed->cycles - cycles) <= reach)
-            return true;
-    return false;
-}
-
-/* Unchanged code has the same speeds in both runs, whichever of them met both. New code has to show that it has. */
-static bool changes_between_speeds(struct result_pair pair, double reach) {
-    bool first_knows = knows_speed(pair.first, pair.second->cycles, reach);
-    bool second_knows = knows_speed(pair.second, pair.first->cycles, reach);
-    return code_differs(pair.first, pair.second) ? first_knows && second_knows : first_knows || second_knows;
-}
-
-static struct finding judge_cycles(const struct terms *terms, const struct allowance *allowance,
-                                   struct result_pair pair) {
-    const struct result *a = pair.first, *b = pair.second;
-    struct finding finding = {a->cycles, b->cycles, CHANGE_NONE, "cycles"};
-    double distance = absolute(b->cycles - a->cycles), reach = chance_reach(allowance, terms, pair);
-    bool bounded = has_interval(a) && has_interval(b);
-    bool between_speeds = changes_between_speeds(pair, smaller(reach, distance / 2));
-    /* Where the intervals are as large as the figure, as near an empty function's, a ratio says nothing. */
-    finding.suspect = code_differs(a, b) && !between_speeds && distance <= reach &&
-                      b->cycles >= a->cycles * (1 + SURE_CHANGE) && intervals_reach(pair) < a->cycles;
-    if (finding.suspect) {
-        finding.change = CHANGE_UNDECIDED;
-        finding.grounds = "with intervals too wide to be sure";
-    } else if (distance <= intervals_reach(pair)) {
-        finding.grounds = "within the intervals";
-    } else if (distance <= reach) {
-        finding.grounds = is_repeat(terms, pair) ? "within what two runs of the same code differ by"
-                                                 : "within what chance does to so many results";
-    } else if (between_speeds) {
-        finding.grounds = "between speeds that the code is known to have";
-    } else if (terms->clocks_differ && !code_differs(a, b) && absolute(b->ns / a->ns - 1) <= reach / a->cycles) {
-        finding.grounds = "but the same time at another clock";
-    } else if (is_repeat(terms, pair) && allowance->steady > 0 &&
-               (a->status == STATUS_NOISY || b->status == STATUS_NOISY)) {
-        /* Only the machine can slow the same code, and the results that are `ok` speak for that. */
-        finding.change = CHANGE_UNDECIDED;
-        finding.grounds = "but the code is the same";
-    } else {
-        finding.change = b->cycles > a->cycles ? CHANGE_UP : CHANGE_DOWN;
-        finding.grounds = bounded ? "beyond the intervals" : "with no intervals to go by";
-    }
-    return finding;
-}
-
-/* A floor, and how far from it another run's may lie. */
-struct bounded {
-    double value, margin;
-};
-
-enum unit { IN_TICKS_PER_COPY, IN_BYTE_TIMES, IN_LEAST_TICKS };
-
-static struct bounded floor_in_ticks(const struct result *result, enum unit unit, double step_ticks) {
-    if (unit == IN_TICKS_PER_COPY)
-        return (struct bounded){result->ticks, absolute(result->ticks) * TICKS_TOLERANCE / 2};
-    /* Another run's best sample may fall as far from this one's as its own median does. */
-    double least = result->in_ticks.min, spread = result->in_ticks.median - least;
-    if (unit == IN_BYTE_TIMES)
-        return (struct bounded){least / result->counted_bytes,
-                                larger(spread, least * TICKS_TOLERANCE / 2) / result->counted_bytes};
-    /* One reading is no finer than the TSC's step, which need not be a whole number. */
-    return (struct bounded){least, larger(spread, (step_ticks + 1) / 2)};
-}
-
-static struct finding judge_ticks(const struct terms *terms, struct result_pair pair) {
-    static const char *const within[] = {"within 1%", "within the spread of the passes",
-                                         "within the spread of the samples"};
-    static const char *const beyond[] = {"beyond 1%", "beyond the spread of the passes",
-                                         "beyond the spread of the samples"};
-    enum unit unit = known(pair.first->ticks + pair.second->ticks) ? IN_TICKS_PER_COPY
-                     : pair.first->kind == RESULT_BANDWIDTH        ? IN_BYTE_TIMES
-                                                                   : IN_LEAST_TICKS;
-    if (unit == IN_LEAST_TICKS && absolute(pair.first->copies - pair.second->copies) > 0)
-        return (struct finding){UNKNOWN, UNKNOWN};
-    struct bounded a = floor_in_ticks(pair.first, unit, terms->step_ticks[0]);
-    struct bounded b = floor_in_ticks(pair.second, unit, terms->step_ticks[1]);
-    b = (struct bounded){b.value * terms->worth, b.margin * terms->worth};
-    enum change change = b.value - b.margin > (a.value + a.margin) * terms->most_stretch    ? CHANGE_UP
-                         : b.value + b.margin < (a.value - a.margin) * terms->least_stretch ? CHANGE_DOWN
-                                                                                            : CHANGE_NONE;
-    return (struct finding){a.value, b.value, change,
-                            unit == IN_BYTE_TIMES ? "time a byte"
-                            : terms->worth != 1   ? "time"
-                                                  : "ticks",
-                            change != CHANGE_NONE                               ? beyond[unit]
-                            : absolute(b.value - a.value) > a.margin + b.margin ? "which the core's clocks explain"
-                                                                                : within[unit]};
-}
-
-static void judge_floor(const struct terms *terms, const struct allowance *allowance, struct result_pair pair,
-                        struct verdict *out) {
-    static const char *const gists[CHANGE_COUNT] = {[CHANGE_NONE] = "the same floor",
-                                                    [CHANGE_UP] = "the floor moved up",
-                                                    [CHANGE_DOWN] = "the floor moved down",
-                                                    [CHANGE_UNDECIDED] = "undecided"};
-    struct finding found = known(pair.first->cycles + pair.second->cycles) ? judge_cycles(terms, allowance, pair)
-                                                                           : judge_ticks(terms, pair);
-    if (!known(found.first + found.second)) {
+/* Of several figures, the one that most needs a reader's attention. */
+static void judge_floor(const struct finding_list *all, struct verdict *out) {
+    static const struct {
+        int rank;
+        const char *gist;
+    } changes[CHANGE_COUNT] = {[CHANGE_NONE] = {0, "the same floor"},
+                               [CHANGE_DOWN] = {1, "the floor moved down"},
+                               [CHANGE_UNDECIDED] = {2, "undecided"},
+                               [CHANGE_UP] = {3, "the floor moved up"}};
+    const struct finding *worst = all->items;
+    if (all->count == 0) {
         SAY(out, "no floor to compare");
         return;
     }
-    bool explained = terms->unlike && found.change != CHANGE_NONE;
-    out->suspect = found.suspect && !explained;
-    out->floor = explained ? CHANGE_UNDECIDED : found.change;
-    out->floor_ratio = found.first == found.second ? 1 : found.first > 0 ? found.second / found.first : UNKNOWN;
-    SAY(out, "%s", gists[out->floor]);
-    if (out->floor_ratio == 1)
-        SAY(out, " (equal in %s)", found.measure);
-    else if (out->floor == CHANGE_NONE && terms->clocks_differ && !known(pair.first->cycles + pair.second->cycles))
-        SAY(out, " (as far as %s at different clocks can tell)", terms->worth != 1 ? "times" : "ticks");
-    else if (known(out->floor_ratio))
-        SAY(out, " (%+.2f%% in %s, %s%s)", 100 * (out->floor_ratio - 1), found.measure, explained ? "but " : "",
-            explained ? terms->unlike : found.grounds);
+    FOR_EACH_ITEM (found, *all)
+        if (changes[found->change].rank > changes[worst->change].rank)
+            worst = found;
+    out->floor = worst->change;
+    out->floor_ratio = absolute(worst->ratio.value) < RATIO_SHOWN_LIMIT ? worst->ratio.value : UNKNOWN;
+    SAY(out, "%s (%s)", changes[out->floor].gist, finding_words(worst).text);
 }
 
 /* Tails vary widely from run to run, so only a doubling counts that is also well above `least`, and that the core's
@@ -243,7 +146,8 @@ void judge_pair(const struct terms *terms, const struct allowance *allowance, st
     } else if (first->kind == RESULT_GAPS || second->kind == RESULT_GAPS) {
         judge_gaps(terms, first, second, out);
     } else {
-        judge_floor(terms, allowance, pair, out);
+        struct finding_list all = find_changes(terms, allowance, pair);
+        judge_floor(&all, out);
         if (first->kind != RESULT_BANDWIDTH) /* Ten passes have no tail. */
             judge_tail(terms, first, second, out);
     }

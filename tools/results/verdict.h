@@ -2,22 +2,19 @@
 #pragma once
 
 #include "kernel/measure/report/render.h"
-#include "tools/results/allowance.h"
-
-/* UNDECIDED is a difference beyond chance that the conditions, or a noisy result, may have made. */
-enum change { CHANGE_UNKNOWN, CHANGE_NONE, CHANGE_UP, CHANGE_DOWN, CHANGE_UNDECIDED, CHANGE_COUNT };
+#include "tools/results/finding.h"
 
 struct verdict {
     enum change floor, tail;
     double floor_ratio; /* UNKNOWN where there is no floor to compare. */
-    bool suspect;       /* New code reads much slower, but its intervals are too wide to be sure of it. */
     bool broke;         /* The first was measured and the second failed. */
     char words[400];
 };
 
 void judge_pair(const struct terms *terms, const struct allowance *allowance, struct result_pair pair,
                 struct verdict *out);
-bool code_differs(const struct result *first, const struct result *second);
+/* As "+10.00% in cycles, beyond the intervals". */
+struct reason finding_words(const struct finding *found);
 
 enum column {
     COLUMN_MIN,

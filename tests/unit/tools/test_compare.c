@@ -54,8 +54,8 @@ static double random_normal(uint64_t *seed) {
     return sum;
 }
 
-/* Forms with true 95% intervals. Besides, one in 50 is off by up to 5% unseen, and one in ten is noisy and far off.
- * Form 0 takes `factor` times as long. */
+/* Forms with true 95% intervals. Besides, one in 50 is off by up to 5% unseen, and one in ten is noisy and up to 80%
+ * off. Form 0 takes `factor` times as long. */
 static void write_table(size_t side, size_t forms, double factor, const char *code, uint64_t *seed) {
     struct sink file = begin(side, "", 3e9);
     for (size_t i = 0; i < forms; i++) {
@@ -64,21 +64,25 @@ static void write_table(size_t side, size_t forms, double factor, const char *co
         bool noisy = i > 0 && random_share(seed)<0.1, misled = i> 0 && random_share(seed) < 0.02;
         double half_width = noisy ? 0.05 : 0.002 + 0.01 * random_share(seed);
         double cycles = (1 + half_width / 1.96 * random_normal(seed)) * (i ? 1 : factor);
-        cycles *= 1 + random_share(seed) * (noisy ? 1 : misled ? 0.05 : 0);
+        cycles *= 1 + random_share(seed) * (noisy ? 0.8 : misled ? 0.05 : 0);
         add(&file, name, i ? "0" : code, noisy ? "noisy" : "ok", cycles, half_width, "\"form\":\"f\",");
     }
 }
 
-TEST(the_gate_gives_no_false_alarm_on_a_table_and_catches_a_tenth_in_one_row) {
+TEST(the_gate_passes_99_of_100_identical_tables_and_catches_a_tenth_in_one_row) {
     uint64_t seed = 13;
-    for (int pair = 0; pair < 20; pair++) {
+    int false_alarms = 0;
+    for (int pair = 0; pair < 100; pair++) {
         write_table(0, 200, 1, "0", &seed);
         write_table(1, 200, 1, "0", &seed);
-        assert_true(passes());
+        false_alarms += !passes();
+        if (pair >= 20)
+            continue;
         write_table(1, 200, 1.1, pair % 2 ? "0" : "1", &seed);
         assert_false(passes());
         assert_contains(printed.text, "exceeded: op.f0.latency");
     }
+    assert_in_range(false_alarms, 0, 1);
 }
 
 static bool one_passes(const char *heads[2], const char *codes, double cycles, const char *more[2]) {
@@ -92,24 +96,98 @@ static bool one_passes(const char *heads[2], const char *codes, double cycles, c
 #define BOTH(first, second) ((const char *[]){first, second})
 
 TEST(changed_code_is_judged_more_sharply_than_a_repeat) {
-    assert_false(one_passes(NULL, "ab", 103.5, NULL));
-    assert_true(one_passes(NULL, "aa", 103.5, NULL));
+    assert_true(one_passes(NULL, "ab", 102.9, NULL));
+    assert_false(one_passes(NULL, "ab", 103.1, NULL));
     assert_contains(printed.text, "undecided: c.f");
+    assert_false(one_passes(NULL, "ab", 103.5, NULL));
+    assert_contains(printed.text, "exceeded: c.f");
+    assert_true(one_passes(NULL, "aa", 103.5, NULL));
     assert_false(one_passes(NULL, "aa", 105, NULL));
     assert_false(one_passes(BOTH("\"target\":\"bare\",", "\"target\":\"linux\","), "aa", 103.5, NULL));
 }
 
-TEST(wide_intervals_excuse_a_repeat_but_not_new_code_that_reads_a_tenth_slower) {
+TEST(a_noisy_result_passes_only_if_it_cannot_be_slower_or_is_unchanged_and_reads_so) {
     const struct {
         const char *code;
         double cycles, half_width;
         bool passes;
-    } cases[] = {{"a", 110, 0.1, true}, {"b", 105, 0.1, true}, {"b", 110, 0.1, false}, {"b", 110, 3, true}};
+    } cases[] = {{"a", 107, 0.1, false}, {"a", 210, 0.6, false}, {"a", 210, 0.01, false}, {"b", 105, 0.1, false},
+                 {"b", 110, 3, false},   {"b", 100, 0.1, false}, {"a", 102, 0.1, true},   {"b", 80, 0.1, true}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct sink first = begin(0, "", 3e9), second = begin(1, "", 3e9);
-        add(&first, "c.f", "a", "noisy", 100, cases[i].half_width, "");
+        add(&first, "c.f", "a", "ok", 100, 0.002, "");
         add(&second, "c.f", cases[i].code, "noisy", cases[i].cycles, cases[i].half_width, "");
         assert_int_equal(passes(), cases[i].passes);
+        assert_true(cases[i].cycles <= 103 || !strstr(printed.text, "the same floor"));
+        assert_true(cases[i].passes || (strstr(printed.text, "undecided: c.f") && strstr(printed.text, "rerun")));
+    }
+}
+
+/* The first `noisy` of the rows read as `cycles` in B. */
+static bool table_passes(size_t rows, size_t noisy, const char *code, double cycles) {
+    struct sink first = begin(0, "", 3e9), second = begin(1, "", 3e9);
+    for (size_t i = 0; i < rows; i++) {
+        char name[32];
+        text_format(name, sizeof name, "c.f%zu", i);
+        add(&first, name, "a", "ok", 100, 0.002, "");
+        add(&second, name, i < noisy ? code : "a", i < noisy ? "noisy" : "ok", i < noisy ? cycles : 100, 0.6, "");
+    }
+    return passes();
+}
+
+TEST(chance_explains_only_a_few_noisy_rows_of_unchanged_code_among_many) {
+    assert_true(table_passes(300, 5, "a", 130));
+    assert_contains(printed.text, "put down to chance: c.f4");
+    assert_false(table_passes(300, 40, "a", 130));
+    assert_false(table_passes(10, 1, "a", 107));
+    assert_false(table_passes(300, 1, "b", 107));
+    assert_false(table_passes(300, 1, "a", 210));
+    assert_contains(printed.text, "undecided: c.f0");
+}
+
+#define NAMED(name, status) "{\"type\":\"result\",\"name\":\"" name "\",\"status\":\"" status "\","
+#define ROW(name, status) NAMED(name, status) "\"cycles\":5}\n"
+#define SWEPT(n) NAMED("f", "ok") "\"params\":{\"n\":" #n "},\"cycles\":5}\n"
+#define CURVE(x, y, memory)                                                                                            \
+    NAMED("m", "ok")                                                                                                   \
+    "\"kind\":\"curve\",\"series\":[[" #x "1," #y "],[" #x "2," #y "]],\"levels\":[{\"name\":\"L1\","                  \
+    "\"cycles\":4},{\"name\":\"memory\",\"cycles\":" #memory ",\"cycles_low\":290,\"cycles_high\":" #memory "}]}\n"
+#define METRIC(value, unit)                                                                                            \
+    NAMED("k", "ok")                                                                                                   \
+    "\"kind\":\"size\",\"metrics\":{\"it\":{\"value\":" #value ",\"low\":" #value ",\"high\":" #value                  \
+    ",\"unit\":\"" unit "\"}}}\n"
+
+TEST(the_gate_names_whatever_it_could_not_pass) {
+    const struct {
+        const char *rows[2], *words;
+        bool passes;
+    } cases[] = {
+        {{ROW("f", "ok"), ""}, "missing: f"},
+        {{ROW("f", "ok"), ROW("g", "ok")}, "missing: f"},
+        {{ROW("f", "ok"), ROW("f", "skipped")}, "no result: f"},
+        {{ROW("f", "skipped"), ROW("f", "failed")}, "no result: f"},
+        {{ROW("f", "failed"), ROW("f", "failed")}, "no result: f"},
+        {{"", ROW("f", "failed")}, "no result: f"},
+        {{SWEPT(1), SWEPT(2)}, "missing: f (, n=1)"},
+        {{ROW("f", "ok"), NAMED("f", "ok") "\"copies\":1}\n"}, "undecided: f"},
+        {{CURVE(1, 2, 300), CURVE(1, 3, 300)}, "exceeded: m () in B: +50.00% in the curve"},
+        {{CURVE(1, 2, 300), CURVE(1, 2, 450)}, "undecided: m () in B: +50.00% in memory"},
+        {{CURVE(1, 2, 300), CURVE(2, 2, 300)}, "undecided: m"},
+        {{METRIC(400, "entries"), METRIC(200, "entries")}, "exceeded: k"},
+        {{METRIC(20, "cycles"), METRIC(30, "cycles")}, "exceeded: k"},
+        {{METRIC(20, "cycles"), METRIC(10, "cycles")}, "Gate: passed", true},
+        {{CURVE(1, 2, 300), CURVE(1, 2, 303)}, "Gate: passed", true},
+        {{ROW("f", "skipped"), ROW("f", "skipped")}, "Gate: passed", true},
+        {{"", ROW("f", "ok")}, "not judged: f", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (size_t side = 0; side < 2; side++) {
+            struct sink file = begin(side, "", 3e9);
+            sink_print(&file, ROW("steady", "ok") "%s", cases[i].rows[side]);
+        }
+        bool passed = passes();
+        assert_contains(printed.text, cases[i].words);
+        assert_int_equal(passed, cases[i].passes);
     }
 }
 
