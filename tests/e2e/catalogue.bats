@@ -43,7 +43,8 @@ fits_the_terminal() {
 @test "on a CPU with nothing beyond SSE3, the whole catalogue completes with skips" {
     run -0 baretick run '*' --on qemu "${QUICK[@]}" -o r.jsonl -- -cpu qemu64
     fits_the_terminal
-    says "skipped, because this CPU does not offer POPCNT: op.popcnt"
+    says "skipped in op.popcnt"
+    says "this CPU does not offer POPCNT"
     holds r.jsonl "(results | length == $(baretick list | wc -l)) and (last | .failed == 0 and .skipped > 100)"
     holds r.jsonl 'results | all(.status != "skipped" or .reason)'
     holds r.jsonl 'result("stream.triad.nt") | .path == "SSE2" and .metrics.best.value > 0'
@@ -51,7 +52,7 @@ fits_the_terminal() {
 
 @test "on this machine, curves, bandwidths and the trace reach the terminal, the page and the CSV" {
     run -0 baretick run 'op.imul*' flops.add.f64x2 memory.latency.2m stream.copy stream.drain 'frequency.*' ring0.cr3 \
-        "${QUICK[@]}" -o r.jsonl
+        "${QUICK[@]}" -o r.jsonl --html live.html --csv live.csv
     fits_the_terminal
     local live=$output
     says "size found by CPUID"
@@ -63,10 +64,12 @@ fits_the_terminal() {
     holds r.jsonl 'result("frequency.ramp") | (.phases | length == 3) and (.series | map(.[0]) | . == sort)'
     run -0 baretick show r.jsonl --html page.html --csv r.csv
     [[ $output == "$live" ]]
-    grep -q "<td class='form' title='op.imul-r64'>imul r64, r64</td>" page.html
+    cmp live.html page.html
+    cmp live.csv r.csv
+    grep -q "<th title='op.imul-r64'>imul r64, r64</th>" page.html
     grep -q "<rect class='bar'" page.html
-    grep -q "class='beside'[^>]*>L1<" page.html
-    grep -q "class='beside'[^>]*>from idle<" page.html
+    grep -q ">L1</text>" page.html
+    grep -q ">from idle</text>" page.html
     grep -q '^"frequency.ramp".*from idle' r.csv
 }
 

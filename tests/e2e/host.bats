@@ -105,7 +105,7 @@ run --on qemu-linux --kernel nothing|cannot read nothing
 run -o missing/r.jsonl|cannot write missing/r.jsonl
 run --plan missing.cfg|cannot read missing.cfg
 run -- -m 64|add --on qemu
-run --html page.html|does not apply
+list --html page.html|does not apply
 list --fail-above 3|does not apply
 image stick.bin|.img or .iso
 show|usage
@@ -178,7 +178,7 @@ CASES
 
 @test "a snippet's answer comes first, and --verbose gives the rest" {
     run -0 baretick run --asm 'imul rax, rax' -o r.jsonl
-    [[ ${#lines[@]} -le 6 && ${lines[0]} == *cycles* && ${lines[1]} =~ asm.*[0-9] ]]
+    [[ $output != *"TSC MHz"* && ${lines[0]} == *cycles* && ${lines[1]} =~ asm.*[0-9] ]]
     [[ $(baretick show r.jsonl) == "$output" ]]
     run -0 baretick run --asm 'imul rax, rax' --verbose
     says "TSC MHz"

@@ -5,8 +5,11 @@ load common
 @test "versus finds the one function of two files, or names those to choose from" {
     echo 'static int loop(void) { volatile int i = 0; while (i < 999) i++; return 1; }' >old.c
     echo 'int nothing(void) { return 1; } int main(void) { return 0; }' >new.c
-    run -0 baretick versus old.c new.c --budget 0.05 -o out.jsonl
-    says "% faster"
+    run -0 baretick versus old.c new.c --budget 0.05 -o out.jsonl --html page.html --csv table.csv
+    says "times as fast"
+    grep -q '<h1>old.* against new' page.html
+    grep -q "class='bar'" page.html
+    grep -q '"versus"' table.csv
     holds out.jsonl 'result("c.loop").metrics.ratio.value < 0.5'
 
     echo 'int one(void) { return 1; } int two(void) { return 2; }' >both.c

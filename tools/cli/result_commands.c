@@ -5,21 +5,7 @@
 #include "tools/formats/formats.h"
 #include "tools/output/output.h"
 #include "tools/results/gate.h"
-
-static void write_as_page(const void *comparison, FILE *out) {
-    write_page(comparison, out);
-}
-
-static void write_as_csv(const void *comparison, FILE *out) {
-    write_csv(comparison, out);
-}
-
-static void write_files(const struct plan *plan, const struct comparison *comparison) {
-    if (plan_given(plan, SETTING_HTML))
-        output_write(plan_text(plan, SETTING_HTML), OUTPUT_PAGE, write_as_page, comparison);
-    if (plan_given(plan, SETTING_CSV))
-        output_write(plan_text(plan, SETTING_CSV), OUTPUT_TABLE, write_as_csv, comparison);
-}
+#include "tools/session/files.h"
 
 struct boots {
     const struct recorded_run *first, *end;
@@ -48,7 +34,7 @@ enum exit_status command_show(const struct invocation *invocation) {
         end = runs.runs + (size_t)plan_number(plan, SETTING_BOOT);
         first = end - 1;
     }
-    if (plan_given(plan, SETTING_HTML) || plan_given(plan, SETTING_CSV)) {
+    if (wants_files(plan)) {
         for (const struct recorded_run *run = first; run < end; run++)
             comparison_add_side(&comparison, path, run);
         comparison_match(&comparison);

@@ -1,18 +1,14 @@
-/* `baretick versus`: builds two files into one plan, and prints a line for each verdict. */
+/* `baretick versus`: builds two files into one plan, and prints the verdicts. */
 #include <unistd.h>
 
-#include "kernel/measure/report/catalogue.h"
-#include "kernel/measure/report/judgement.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/target.h"
 #include "tools/code/build.h"
 #include "tools/compile/assembler.h"
 
-struct lines {
+struct tally {
     struct live *live;
-    size_t count, results;
-    struct reason first_label, first_words; /* A lone verdict needs no label, so the first waits for a second. */
-    struct reason timer;                    /* Of the last result, if the plan has several. */
+    size_t verdicts;
     bool is_over_gate, has_skipped;
 };
 
@@ -47,45 +43,30 @@ static void add_both(struct plan *plan, const char *const paths[2]) {
     build_plan_code(plan, paths, 2);
 }
 
-static void print_line(struct lines *lines, struct reason label, struct reason words) {
-    struct sink out = file_sink(stdout);
-    if (lines->count++ == 0) {
-        lines->first_label = label;
-        lines->first_words = words;
-        return;
-    }
-    if (lines->count == 2)
-        sink_line(&out, "%s: %s", lines->first_label.text, lines->first_words.text);
-    sink_line(&out, "%s: %s", label.text, words.text);
-}
-
+/* The report is the verdicts alone, unless more is asked for. What could not be measured goes to standard error. */
 static void consume(void *ctx, const struct value *record, const struct result *result) {
-    struct lines *lines = ctx;
-    struct judgement judgement;
-    if (record_is(record, "error"))
+    struct tally *tally = ctx;
+    struct renderer *renderer = tally->live->renderer;
+    const struct plan *plan = tally->live->plan;
+    if (record_is(record, "error")) {
         warn("%s", value_text(record, "reason", "the run could not be made"));
-    lines->results += result != NULL;
-    if (result && !plan_is(lines->live->plan, SETTING_TIMER, result->timer))
-        fail(&lines->timer, " under %s", result->timer);
-    if (result && !was_measured(result)) {
-        warn("%s%s %s: %s", label_with(result->name, result->params).text, lines->timer.text,
+    } else if (result && !was_measured(result)) {
+        bool names_timer = !plan_is(plan, SETTING_TIMER, result->timer);
+        warn("%s%s%s %s: %s", label_of(result).text, names_timer ? " under " : "", names_timer ? result->timer : "",
              status_name(result->status), result->reason);
-        lines->has_skipped |= result->status == STATUS_SKIPPED;
+        tally->has_skipped |= result->status == STATUS_SKIPPED;
+    } else if (!renderer->layout.brief || !record_is(record, "end")) {
+        render_record(renderer, record);
     }
-    if (!judgement_decode(record, &judgement))
-        return;
-    struct reason label = label_with(judgement.name, judgement.params);
-    text_append(label.text, sizeof label.text, "%s", lines->timer.text);
-    if (judgement.warning)
-        warn("warning: %s: %s", label.text, judgement.warning);
-    print_line(lines, label, judgement_verdict(&judgement));
-    lines->is_over_gate |= text_equal(judgement.verdict, "slower") &&
-                           100 * (judgement.ratio - 1) > plan_number(lines->live->plan, SETTING_FAIL_ABOVE) + 1e-9;
+    renderer->cpu[0] = '\0';
+    tally->verdicts += record_is(record, "versus");
+    tally->is_over_gate |= record_is(record, "versus") && value_text_is(record, "verdict", "slower") &&
+                           100 * (value_number(record, "ratio") - 1) > plan_number(plan, SETTING_FAIL_ABOVE) + 1e-9;
 }
 
 enum exit_status command_versus(const struct invocation *invocation) {
     static struct live live;
-    struct lines lines = {&live};
+    struct tally tally = {&live};
     struct plan *plan = invocation->plan;
     prepare_outputs(plan, invocation->operands, 2);
     plan_set(plan, SETTING_VERSUS, span_of("yes"), SOURCE_ARGUMENTS, &(struct reason){0});
@@ -93,18 +74,12 @@ enum exit_status command_versus(const struct invocation *invocation) {
     complete_plan(plan, NULL, 0);
     live_begin(&live, plan);
     live.consume = consume;
-    live.ctx = &lines;
+    live.ctx = &tally;
     enum exit_status status = target_run(plan, invocation->after_dashes, &live);
-    struct sink out = file_sink(stdout);
-    if (lines.count == 1 && lines.results == 1)
-        sink_line(&out, "%s", lines.first_words.text);
-    else if (lines.count == 1)
-        sink_line(&out, "%s: %s", lines.first_label.text, lines.first_words.text);
-    if (lines.has_skipped && (lines.count == 0 || plan_given(plan, SETTING_FAIL_ABOVE)))
+    if (tally.has_skipped && (tally.verdicts == 0 || plan_given(plan, SETTING_FAIL_ABOVE)))
         status = EXIT_FELL_SHORT; /* What was not compared has passed no gate. */
-    if (!lines.is_over_gate)
+    if (!tally.is_over_gate)
         return status;
-    (void)fflush(stdout);
     warn("the gate failed: new is more than %s%% slower", plan_text(plan, SETTING_FAIL_ABOVE));
     return EXIT_FELL_SHORT;
 }

@@ -1,9 +1,10 @@
-/* One row's charts as inline SVG: the overlaid histograms, the tail plot, and its curve or heat map; and bars for
- * several. */
+/* Draws curves and grids as inline SVG. */
 #pragma once
 
-#include "tools/formats/axes.h"
+#include <stdio.h>
 
-void write_charts(const struct comparison *comparison, const struct row *row, FILE *out);
-/* The best, the median and the worst pass of every row that is a bandwidth. */
-void write_bandwidth_bars(const struct comparison *comparison, FILE *out);
+#include "kernel/measure/view/view.h"
+
+/* A histogram takes two charts: its body and its tail. */
+void write_curve(const struct view_curve *curve, FILE *out);
+void write_grid(const struct view_grid *grid, FILE *out);

@@ -3,27 +3,22 @@
 
 #include <stdio.h>
 
+#include "kernel/measure/view/view.h"
 #include "tools/results/comparison.h"
 
 void write_comparison_text(const struct comparison *comparison, bool verbose, const struct sink *sink);
 void write_csv(const struct comparison *comparison, FILE *out);
 void write_page(const struct comparison *comparison, FILE *out);
 
-#define SCALED_NOTE "The samples differ in length, so these are scaled: ticks per copy, overhead removed."
+/* A format draws one of these views. Each is closed, and the caller frees it with view_free. */
 
-static inline bool has_gaps(const struct result *result) {
-    return result->kind == RESULT_GAPS;
-}
+/* Every result, verdict and machine. The first section is the head, with the title of the whole. */
+struct view *view_of_all(const struct comparison *comparison);
+/* What differs between the runs. */
+struct view *view_of_differences(const struct comparison *comparison, bool verbose);
+/* One table in the head, with a row for each result and verdict of each run. */
+struct view *view_of_sheet(const struct comparison *comparison);
 
-static inline bool has_figures(const struct result *result) {
-    /* A bandwidth's samples are whole passes, which its metrics tell better. */
-    return (known(result->in_ticks.samples) || known(result->ticks)) && result->kind != RESULT_BANDWIDTH;
-}
-
-static inline bool row_any(const struct comparison *comparison, const struct row *row,
-                           bool (*holds)(const struct result *result)) {
-    for (size_t side = 0; side < comparison->side_count; side++)
-        if (holds(row_result(row, side)))
-            return true;
-    return false;
-}
+/* One that takes memory as it needs it. */
+struct view *view_new(void);
+void view_free(struct view *view);

@@ -3,6 +3,15 @@
 #include <sys/time.h>
 
 #include "kernel/measure/record/wire.h"
+#include "tools/session/files.h"
+
+/* A run that was cut short is told of as that happens. */
+static void ignore(void *ctx, const char *bytes, size_t length) {
+}
+
+static void keep(void *runs, const char *bytes, size_t length) {
+    runs_feed(runs, bytes, length);
+}
 
 void live_begin(struct live *live, const struct plan *plan) {
     live->plan = plan;
@@ -12,12 +21,18 @@ void live_begin(struct live *live, const struct plan *plan) {
     if (live->on_terminal)
         live->progress = (struct progress){file_sink(stderr), plan_number(plan, SETTING_DURATION)};
     live->output = journal_open(plan_text(plan, SETTING_OUTPUT), OUTPUT_RECORDS);
+    if (wants_files(plan)) {
+        live->kept = allocate(1, sizeof *live->kept);
+        runs_begin(live->kept, "this run", (struct sink){ignore});
+    }
 }
 
 static void save(struct live *live, const struct value *record) {
     struct sink sink = journal_sink(&live->output);
     if (live->output.path)
         wire_write_plain(&sink, record);
+    if (live->kept)
+        wire_write_plain(&(struct sink){keep, live->kept}, record);
     journal_flush(&live->output, !list_holds("run clock error", span_of(value_text(record, "type", ""))));
 }
 
@@ -51,6 +66,7 @@ void live_record(void *ctx, const struct value *record) {
     else
         render_record(live->renderer, record);
     (void)fflush(stdout);
+    live->results += result != NULL;
     live->ended |= record_is(record, "end");
     live->fell_short |= record_is(record, "leak") && value_text_is(record, "verdict", "leak");
     if (record_is_last(record))
@@ -65,5 +81,14 @@ enum exit_status live_finish(struct live *live) {
     render_finish(live->renderer);
     journal_close(&live->output);
     journal_close(&live->log);
+    (void)fflush(stdout);
+    if (live->kept && live->results > 0 && runs_finish(live->kept)) {
+        struct comparison comparison = {0};
+        comparison_add_side(&comparison, text_or(plan_text(live->plan, SETTING_OUTPUT), live->kept->name),
+                            &live->kept->runs[live->kept->count - 1]);
+        comparison_match(&comparison);
+        write_files(live->plan, &comparison);
+        comparison_free(&comparison);
+    }
     return live->ended && !live->fell_short ? EXIT_DONE : EXIT_FELL_SHORT;
 }

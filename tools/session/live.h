@@ -1,11 +1,12 @@
 /* Follows a run as its records arrive, from any target: prints them, saves them, shows progress on a terminal, and
- * works out the exit status. */
+ * works out the exit status. At the end it writes the page and the table, unless no result came. */
 #pragma once
 
 #include "kernel/measure/plan/plan.h"
 #include "kernel/measure/report/progress.h"
 #include "kernel/measure/report/render.h"
 #include "tools/output/output.h"
+#include "tools/results/runs.h"
 #include "tools/support/tool.h"
 
 struct live {
@@ -15,6 +16,8 @@ struct live {
     void (*consume)(void *ctx, const struct value *record, const struct result *result);
     void *ctx;
     struct journal output, log;
+    struct runs *kept; /* The records so far, if a page or a table is to be made of them. */
+    size_t results;
     bool on_terminal;
     struct progress progress;
     bool ended, fell_short;

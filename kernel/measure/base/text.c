@@ -44,14 +44,6 @@ void text_vformat(char *out, size_t capacity, const char *format, va_list argume
         out[span_head((struct span){out, capacity - 1}, capacity).length] = '\0';
 }
 
-#define FORMAT_INTO(out, capacity, format)                                                                             \
-    do {                                                                                                               \
-        va_list arguments;                                                                                             \
-        va_start(arguments, format);                                                                                   \
-        text_vformat(out, capacity, format, arguments);                                                                \
-        va_end(arguments);                                                                                             \
-    } while (0)
-
 void text_format(char *out, size_t capacity, const char *format, ...) {
     FORMAT_INTO(out, capacity, format);
 }

@@ -27,6 +27,14 @@ struct reason {
 void text_vformat(char *out, size_t capacity, const char *format, va_list arguments);
 void text_format(char *out, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
 void text_append(char *out, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
+/* In a function whose last named parameter is `format`. */
+#define FORMAT_INTO(out, capacity, format)                                                                             \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        text_vformat(out, capacity, format, arguments);                                                                \
+        va_end(arguments);                                                                                             \
+    } while (0)
 /* Writes 2 * length digits and a NUL. */
 void text_hex(char *out, const uint8_t *bytes, size_t length);
 

@@ -2,13 +2,32 @@
 
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/plan/settings.h"
-#include "kernel/measure/report/render.h"
 
 #define ADD(fact, ...) text_append((fact)->text, sizeof(fact)->text, __VA_ARGS__)
 
-static void add_field(struct fact *out, const char *before, const struct value *object, const char *key) {
-    ADD(out, "%s%s", before, value_get(object, key) ? "" : "unknown");
-    value_describe(value_get(object, key), out->text, sizeof out->text);
+static const struct value *at_path(const struct value *value, struct span path) {
+    while (path.length > 0) {
+        char key[40];
+        struct span step = span_cut(&path, ".", NULL);
+        text_format(key, sizeof key, "%.*s", (int)step.length, step.start);
+        value = value_get(value, key);
+    }
+    return value;
+}
+
+/* Appends a pattern, with each {path} in it replaced by that field of the object, or by "unknown". Adds nothing and
+ * returns false if the first field is absent. */
+static bool add_fields(struct fact *out, const struct value *object, const char *pattern) {
+    struct span rest = span_of(pattern);
+    for (bool is_first = true; rest.length > 0; is_first = false) {
+        struct span words = span_cut(&rest, "{", NULL), path = span_cut(&rest, "}", NULL);
+        const struct value *field = path.length ? at_path(object, path) : NULL;
+        if (is_first && !field)
+            return false;
+        ADD(out, "%.*s%s", (int)words.length, words.start, path.length && !field ? "unknown" : "");
+        value_describe(field, out->text, sizeof out->text);
+    }
+    return true;
 }
 
 bool machine_is_bare(const struct value *run) {
@@ -28,49 +47,33 @@ static void target(const struct value *run, struct fact *out) {
 }
 
 static void cpu(const struct value *run, struct fact *out) {
-    const struct value *fields = value_get(run, "cpu");
-    add_field(out, "", fields, "brand");
-    add_field(out, " (", fields, "vendor");
-    add_field(out, ", family ", fields, "family");
-    add_field(out, ", model ", fields, "model");
-    add_field(out, ", stepping ", fields, "stepping");
-    add_field(out, "), microcode ", fields, "microcode");
-    add_field(out, ", APIC ID ", fields, "apic_id");
-}
-
-static void add_count(struct fact *out, const char *before, double count, const char *noun) {
-    ADD(out, "%s%s %s%s", before, figure(count, 0).text, noun, count == 1 ? "" : "s");
+    ADD(out, "%s", value_text(value_get(run, "cpu"), "brand", "unknown"));
+    add_fields(
+        out, value_get(run, "cpu"),
+        " ({vendor}, family {family}, model {model}, stepping {stepping}), microcode {microcode}, APIC ID {apic_id}");
 }
 
 static void core(const struct value *run, struct fact *out) {
     const struct value *topology = value_get(value_get(run, "cpu"), "topology");
-    if (value_get(topology, "package")) {
-        add_field(out, "package ", topology, "package");
-        add_field(out, ", core ", topology, "core");
-        add_field(out, ", thread ", topology, "thread");
-    }
+    double cores = value_number(topology, "cores"), packages = value_number(topology, "packages");
+    add_fields(out, topology, "package {package}, core {core}, thread {thread}");
     if (value_get(topology, "kind"))
         ADD(out, "%s%s %s", out->text[0] ? ", " : "", value_text_is(topology, "kind", "E-core") ? "an" : "a",
             value_text(topology, "kind", "core"));
     else if (value_flag(topology, "hybrid"))
         ADD(out, "%sone of two kinds that CPUID does not tell apart", out->text[0] ? ", " : "");
-    if (value_get(topology, "node"))
-        add_field(out, out->text[0] ? ", on node " : "on node ", topology, "node");
-    double memory_node = value_number(value_get(run, "system"), "memory_node");
-    if (value_get(topology, "node") && known(memory_node) && memory_node != value_number(topology, "node"))
-        add_field(out, ", but its memory is on node ", value_get(run, "system"), "memory_node");
+    if (add_fields(out, topology, out->text[0] ? ", on node {node}" : "on node {node}") &&
+        value_number(value_get(run, "system"), "memory_node") != value_number(topology, "node"))
+        add_fields(out, run, ", but its memory is on node {system.memory_node}");
     if (!value_get(topology, "cpus"))
         return;
-    add_field(out, "; CPU ", topology, "number");
-    add_field(out, " of ", topology, "cpus");
-    add_count(out, ", in ", value_number(topology, "cores"), "core");
-    add_count(out, " and ", value_number(topology, "packages"), "package");
-    if (value_first(value_get(topology, "siblings")))
-        add_field(out, "; its SMT sibling is CPU ", topology, "siblings");
-    else
+    add_fields(out, topology, "; CPU {number} of {cpus}");
+    ADD(out, ", in %s core%s and %s package%s", figure(cores, 0).text, cores == 1 ? "" : "s", figure(packages, 0).text,
+        packages == 1 ? "" : "s");
+    if (!value_first(value_get(topology, "siblings")) ||
+        !add_fields(out, topology, "; its SMT sibling is CPU {siblings}"))
         ADD(out, "; no SMT sibling");
-    if (value_get(value_get(run, "system"), "other_cpus"))
-        add_field(out, "; the others: ", value_get(run, "system"), "other_cpus");
+    add_fields(out, run, "; the others: {system.other_cpus}");
 }
 
 static void add_gigahertz(struct fact *out, const char *before, const struct value *object, const char *key) {
@@ -83,17 +86,14 @@ static void frequency(const struct value *run, struct fact *out) {
     if (!fields)
         return;
     ADD(out, "%s", value_text(fields, "control", "as the firmware left it"));
-    if (value_get(fields, "reason")) {
-        add_field(out, "; not measured: ", fields, "reason");
+    if (add_fields(out, fields, "; not measured: {reason}"))
         return;
-    }
     add_gigahertz(out, "; measured ", fields, "measured_hz");
     add_gigahertz(out, ", by APERF/MPERF ", fields, "aperf_hz");
     add_gigahertz(out, ", against a base of ", fields, "base_hz");
     if (value_get(fields, "holds"))
         ADD(out, value_flag(fields, "holds") ? ": the setting holds" : ": the setting does NOT hold");
-    if (value_get(fields, "throttled"))
-        add_field(out, "; throttled: ", fields, "throttled");
+    add_fields(out, fields, "; throttled: {throttled}");
 }
 
 static void watchdog(const struct value *run, struct fact *out) {
@@ -105,7 +105,7 @@ static void watchdog(const struct value *run, struct fact *out) {
 }
 
 static void hypervisor(const struct value *run, struct fact *out) {
-    add_field(out, "", run, "hypervisor");
+    ADD(out, "%s", value_text(run, "hypervisor", "unknown"));
     if (value_flag(run, "emulated"))
         ADD(out, ": an emulator, so all timings are emulated");
     else if (value_flag(run, "root_partition"))
@@ -125,23 +125,13 @@ static void tsc(const struct value *run, struct fact *out) {
 
 static void system_state(const struct value *run, struct fact *out) {
     const struct value *system = value_get(run, "system");
-    if (value_get(system, "kernel")) {
-        add_field(out, "kernel ", system, "kernel");
-        add_field(out, ", clock source ", system, "clock_source");
-        add_field(out, ", governor ", system, "governor");
-        add_field(out, ", turbo ", system, "turbo");
-        add_field(out, ", SMT ", system, "smt");
-        add_field(out, ", load ", system, "load");
-    } else if (value_get(system, "os")) {
-        add_field(out, "", system, "os");
-    } else if (system) {
-        add_field(out, "firmware ", system, "firmware");
-        add_field(out, "; ", system, "arena_mib");
-        add_field(out, " MiB at ", system, "arena_base");
-        add_field(out, "; LFENCE ", system, "lfence");
-        if (value_get(system, "bad_checksums"))
-            add_field(out, "; ACPI tables used despite a bad checksum: ", system, "bad_checksums");
-    }
+    add_fields(
+        out, system,
+        "kernel {kernel}, clock source {clock_source}, governor {governor}, turbo {turbo}, SMT {smt}, load {load}");
+    add_fields(out, system, "{os}");
+    add_fields(out, system, "firmware {firmware}");
+    add_fields(out, system, "; {arena_mib} MiB at {arena_base}; LFENCE {lfence}");
+    add_fields(out, system, "; ACPI tables used despite a bad checksum: {bad_checksums}");
 }
 
 static void mitigations(const struct value *run, struct fact *out) {
@@ -153,14 +143,10 @@ static void mitigations(const struct value *run, struct fact *out) {
 
 static void isolation(const struct value *run, struct fact *out) {
     const struct value *fields = value_get(run, "isolation");
-    if (fields)
-        add_field(out, "", fields, "in_force");
-    if (value_get(fields, "cpu"))
-        add_field(out, " on CPU ", fields, "cpu");
-    if (value_get(fields, "refused")) {
-        add_field(out, "; ", fields, "asked");
-        add_field(out, " was refused: ", fields, "refused");
-    }
+    add_fields(out, fields, "{in_force}");
+    add_fields(out, fields, " on CPU {cpu}");
+    if (value_get(fields, "refused"))
+        add_fields(out, fields, "; {asked} was refused: {refused}");
 }
 
 /* Only what differs from the defaults, and no machine code: the result shows that. */
@@ -175,8 +161,7 @@ static void plan(const struct value *run, struct fact *out) {
             continue;
         ADD(out, "%s%s = %s", out->text[0] ? "; " : "", setting->key ? setting->key : "?", value);
     }
-    if (value_get(value_get(run, "system"), "plan_source"))
-        add_field(out, out->text[0] ? "; from " : "from ", value_get(run, "system"), "plan_source");
+    add_fields(out, run, out->text[0] ? "; from {system.plan_source}" : "from {system.plan_source}");
 }
 
 static void unused(const struct value *run, struct fact *out) {
@@ -192,21 +177,38 @@ void machine_fact(const struct value *run, enum machine_fact which, struct fact 
     static const struct {
         const char *label;
         void (*describe)(const struct value *run, struct fact *out);
-    } facts[FACT_COUNT] = {
-        {"Run", target},
-        {"CPU", cpu},
-        {"Core", core},
-        {"Hypervisor", hypervisor},
-        {"TSC", tsc},
-        {"Frequency", frequency},
-        {"System", system_state},
-        {"Watchdog", watchdog},
-        {"Mitigated", mitigations},
-        {"Isolation", isolation},
-        {"Plan", plan},
-        {"Unused", unused},
-    };
+    } facts[FACT_COUNT] = {{"Run", target},
+                           {"CPU", cpu},
+                           {"Core", core},
+                           {"Hypervisor", hypervisor},
+                           {"TSC", tsc},
+                           {"Frequency", frequency},
+                           {"System", system_state},
+                           {"Watchdog", watchdog},
+                           {"Mitigated", mitigations},
+                           {"Isolation", isolation},
+                           {"Plan", plan},
+                           {"Unused", unused}};
     out->label = facts[which].label;
     out->text[0] = '\0';
     facts[which].describe(run, out);
+}
+
+/* Whether the fact says that the run is not what was asked for. */
+static bool is_a_caution(const struct value *run, enum machine_fact which) {
+    const struct value *holds = value_get(value_get(run, "frequency"), "holds");
+    return which == FACT_UNUSED || (which == FACT_ISOLATION && value_get(value_get(run, "isolation"), "refused")) ||
+           (which == FACT_WATCHDOG && value_text_is(value_get(run, "system"), "watchdog", "none")) ||
+           (which == FACT_FREQUENCY && holds && !value_flag(value_get(run, "frequency"), "holds"));
+}
+
+void lay_out_machine(struct view *view, const char *title, const struct value *run, bool cautions_only) {
+    struct fact fact;
+    for (enum machine_fact which = 0; which < FACT_COUNT; which++) {
+        machine_fact(run, which, &fact);
+        bool caution = is_a_caution(run, which);
+        if (fact.text[0] && (caution || !cautions_only))
+            section_say(section_for(view, PLACE_MACHINE, title), caution ? TONE_WARNING : TONE_PLAIN, fact.label, "%s",
+                        fact.text);
+    }
 }

@@ -1,7 +1,7 @@
 /* The run record in words, one labelled fact at a time, for the text report and the page alike. */
 #pragma once
 
-#include "kernel/measure/record/value.h"
+#include "kernel/measure/view/view.h"
 
 enum machine_fact {
     FACT_TARGET,
@@ -30,3 +30,5 @@ bool machine_is_bare(const struct value *run);
 const char *machine_system(const struct value *run);
 
 void machine_fact(const struct value *run, enum machine_fact which, struct fact *out);
+/* A section of those that apply, or only of those which say that the run is not what was asked for. */
+void lay_out_machine(struct view *view, const char *title, const struct value *run, bool cautions_only);

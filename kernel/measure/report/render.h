@@ -1,25 +1,9 @@
-/* The one renderer: records in, text of TEXT_COLUMNS out, for the serial console and the terminal alike. It keeps no
- * pointer into a record, and copes with any field being absent. */
+/* The report of a run: records in, text out, for the serial console and the terminal alike. Results that share a
+ * table are held until one of another kind arrives. It keeps no pointer into a record. */
 #pragma once
 
-#include "kernel/measure/harness/timer.h"
 #include "kernel/measure/plan/plan.h"
-#include "kernel/measure/record/result.h"
-#include "kernel/measure/report/remarks.h"
-#include "kernel/measure/report/render_catalogue.h"
-#include "kernel/measure/report/render_sweep.h"
-
-enum { TIMER_TABLE_ROWS = 64 };
-
-/* Benchmarks that ran under several timers are set side by side at the end. */
-struct timer_table {
-    struct {
-        char name[32];
-        double ticks[TIMER_COUNT], cycles[TIMER_COUNT];
-        size_t timers;
-    } rows[TIMER_TABLE_ROWS];
-    size_t count;
-};
+#include "kernel/measure/view/layout.h"
 
 /* What the reader asks for, whatever the plan said. */
 enum render_wish {
@@ -33,20 +17,18 @@ static inline unsigned render_wishes(const struct plan *plan) {
            (plan_flag(plan, SETTING_VERBOSE) ? RENDER_VERBOSE : 0U);
 }
 
-enum section { SECTION_NONE, SECTION_CLOCKS, SECTION_CHAINS, SECTION_JUDGEMENTS };
-
 /* Too large for a stack. */
 struct renderer {
     struct sink sink;
     unsigned wishes;
-    bool brief, verbose, histograms, emulated, begun, has_clocks;
-    enum section section;
+    bool begun, has_clocks;
     double tsc_hz, core_hz_low, core_hz_high;
     char cpu[100], system[100]; /* For the line that ends a brief report. Empty once that is printed. */
-    struct catalogue_state catalogue;
-    struct timer_table table;
-    struct remarks noise, footnotes; /* Of the run, and of the open table. */
-    struct held_sweeps sweeps;
+    struct run_terms run;
+    struct layout layout;
+    enum view_place place;  /* Of what is held. */
+    struct view held, last; /* The second has the reasons for noise, which end the report. */
+    _Alignas(double) uint8_t held_memory[MIB], last_memory[32 * KIB];
 };
 
 /* With no wishes the report is brief, unless the plan surveys the machine: it names all timers, or everything. */

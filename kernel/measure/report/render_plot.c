@@ -1,9 +1,9 @@
 #include "kernel/measure/report/render_plot.h"
 
-#include "kernel/measure/report/figure.h"
-#include "kernel/measure/report/sweep.h"
+#include "kernel/measure/view/axes.h"
 
-enum { ROWS = 12, GROUP_LIMIT = 256, BAR_COLUMNS = 36, CURVE_ROWS = 10, CURVE_COLUMNS = 50 };
+enum { ROWS = 12, GROUP_LIMIT = 256, BAR_COLUMNS = 36, CURVE_ROWS = 10, CURVE_COLUMNS = 60 };
+enum { FEWEST_DOTS = 3, NUMBERED_CELLS = 12, GRID_COLUMNS = 70 };
 
 struct group {
     double low, high, count;
@@ -67,57 +67,115 @@ void render_histogram(const struct sink *sink, const struct point *points, size_
     }
 }
 
-struct plot plot_of(struct points points) {
-    struct plot plot = {points, UNKNOWN, UNKNOWN};
-    FOR_EACH_ITEM (point, points) {
-        plot.low = smaller(plot.low, point->y);
-        plot.high = larger(plot.high, point->y);
-    }
-    return plot;
+static size_t place_of(struct axis axis, double value, size_t places) {
+    return (size_t)nearest_whole(along(axis, value) * (double)(places - 1));
 }
 
-struct plot plot_to_fit(struct points points) {
-    struct plot plot = plot_of(points);
-    const struct point *first = points.items, *last = first + points.count - 1;
-    plot.logarithmic_x = suits_logarithms(first->x, first[(points.count - 1) / 2].x, last->x);
-    plot.logarithmic_y = plot.logarithmic_x && plot.low > 0 && plot.high > 20 * plot.low;
-    plot.low = smaller(plot.low, 0.8 * plot.high); /* So that mere scatter looks flat. */
-    return plot;
+static struct figure x_words(struct axis axis, double x) {
+    return axis.in_bytes ? figure_bytes(x) : absolute(x) >= 10 ? figure(x, 0) : figure_plain(x);
 }
 
-const char *plot_scale_words(const struct plot *plot) {
-    return plot->logarithmic_y ? "; both axes logarithmic" : plot->logarithmic_x ? "; x logarithmic" : "";
+struct canvas {
+    struct axes axes;
+    size_t rows;
+    char cells[CURVE_ROWS][CURVE_COLUMNS];
+};
+
+static void paint_blank(struct canvas *canvas, size_t row, size_t column, char c) {
+    if (text_holds(" .:", canvas->cells[row][column]))
+        canvas->cells[row][column] = c;
 }
 
-/* The nearest of `places` from `low` to `high`. */
-static size_t place_of(bool logarithmic, double value, double low, double high, size_t places) {
-    double share = logarithmic ? log_two(value / low) / log_two(high / low) : (value - low) / (high - low);
-    return (size_t)nearest_whole(smaller(larger(share, 0), 1) * (double)(places - 1));
-}
-
-static struct figure x_words(const struct plot *plot, double x) {
-    return plot->in_bytes ? figure_bytes(x) : absolute(x) >= 10 ? figure(x, 0) : figure_plain(x);
-}
-
-void render_plot(const struct sink *sink, const struct plot *plot) {
-    char grid[CURVE_ROWS][CURVE_COLUMNS];
-    size_t rows = plot->high > plot->low ? CURVE_ROWS : 1, last_column = 0, last_row = 0;
-    double left = plot->points.items[0].x, right = plot->points.items[plot->points.count - 1].x;
-    memset(grid, ' ', sizeof grid);
-    for (size_t i = 0; i < plot->mark_count * rows; i++)
-        grid[i % rows][place_of(plot->logarithmic_x, plot->marks[i / rows], left, right, CURVE_COLUMNS)] = ':';
-    FOR_EACH_ITEM (point, plot->points) {
-        size_t column = place_of(plot->logarithmic_x, point->x, left, right, CURVE_COLUMNS);
-        size_t row = place_of(plot->logarithmic_y, point->y, plot->low, plot->high, rows);
+/* Dots stand between neighbours, and bars through an interval. */
+static void paint_line(struct canvas *canvas, const struct curve_line *line, char symbol) {
+    size_t last_column = CURVE_COLUMNS, last_row = 0;
+    FOR_EACH_LINK (dot, line->dots) {
+        size_t column = place_of(canvas->axes.x, dot->x, CURVE_COLUMNS);
+        size_t row = place_of(canvas->axes.y, dot->y, canvas->rows);
         for (size_t between = last_column + 1; between < column; between++)
-            grid[2 * between <= last_column + column ? last_row : row][between] = '.';
-        grid[row][column] = '*';
+            paint_blank(canvas, 2 * between <= last_column + column ? last_row : row, between, '.');
+        for (size_t each = place_of(canvas->axes.y, smaller(dot->low, dot->y), canvas->rows);
+             each <= place_of(canvas->axes.y, larger(dot->high, dot->y), canvas->rows); each++)
+            paint_blank(canvas, each, column, '|');
+        canvas->cells[row][column] = dot->noisy ? '?' : symbol;
         last_column = column;
         last_row = row;
     }
-    for (size_t row = rows; row-- > 0;)
+}
+
+static void render_lines(const struct sink *sink, const struct view_curve *curve) {
+    struct axes axes = axes_of(curve);
+    static const char symbols[] = "*ox+#@%&";
+    char caption[1000];
+    axes.y.low = smaller(axes.y.low, 0.8 * axes.y.high); /* So that mere scatter looks flat. */
+    struct canvas canvas = {axes, axes.y.high > axes.y.low ? CURVE_ROWS : 1};
+    memset(canvas.cells, ' ', sizeof canvas.cells);
+    text_format(caption, sizeof caption, "%s, by %s%s", curve->title, curve->x_title,
+                axes.y.logarithmic   ? "; both axes logarithmic"
+                : axes.x.logarithmic ? "; x logarithmic"
+                                     : "");
+    FOR_EACH_LINK (mark, curve->marks) {
+        text_append(caption, sizeof caption, "%s %s", mark == curve->marks.first ? "; marks (:)" : ",", mark->label);
+        for (size_t row = 0; row < canvas.rows && mark->x >= axes.x.low && mark->x <= axes.x.high; row++)
+            canvas.cells[row][place_of(axes.x, mark->x, CURVE_COLUMNS)] = ':';
+    }
+    size_t index = 0;
+    FOR_EACH_LINK (line, curve->lines) {
+        char symbol = symbols[index++ % strlen(symbols)];
+        paint_line(&canvas, line, symbol);
+        if (curve->lines.count > 1)
+            text_append(caption, sizeof caption, "%s %c %s", index == 1 ? ";" : ",", symbol, line->name);
+    }
+    sink_paragraph(sink, "", 2, "%s:", caption);
+    for (size_t row = canvas.rows; row-- > 0;)
         sink_line(sink, "  %12s |%.*s",
-                  row == 0 || row == rows - 1 ? figure_fitted(row ? plot->high : plot->low).text : "", CURVE_COLUMNS,
-                  grid[row]);
-    sink_line(sink, "  %12s  %-25s%25s", "", x_words(plot, left).text, x_words(plot, right).text);
+                  row == 0 || row == canvas.rows - 1 ? figure_fitted(row ? axes.y.high : axes.y.low).text : "",
+                  CURVE_COLUMNS, canvas.cells[row]);
+    sink_line(sink, "  %12s  %-30s%30s", "", x_words(axes.x, axes.x.low).text, x_words(axes.x, axes.x.high).text);
+}
+
+void render_curve(const struct sink *sink, const struct view_curve *curve) {
+    size_t most_dots = 0;
+    FOR_EACH_LINK (line, curve->lines) {
+        most_dots = larger_size(most_dots, line->dots.count);
+        render_histogram(sink, line->samples.items, line->samples.count);
+    }
+    if (most_dots >= FEWEST_DOTS)
+        render_lines(sink, curve);
+}
+
+/* The greatest in the square of that side. */
+static double greatest_in(const struct view_grid *grid, size_t top, size_t left, size_t side) {
+    double most = UNKNOWN;
+    for (size_t row = top; row < smaller_size(top + side, grid->size); row++)
+        for (size_t column = left; column < smaller_size(left + side, grid->size); column++)
+            most = larger(most, grid->values[row * grid->size + column]);
+    return most;
+}
+
+void render_grid(const struct sink *sink, const struct view_grid *grid) {
+    static const char shades[] = ".:-=+*#@";
+    size_t size = grid->size, side = (size + GRID_COLUMNS - 1) / GRID_COLUMNS;
+    bool numbered = size <= NUMBERED_CELLS;
+    int width = 2 * size <= GRID_COLUMNS ? 2 : 1;
+    char line[400] = "";
+    sink_paragraph(sink, "", 2, "%s; %s runs from %s to %s%s:", grid->title, shades, figure(grid->low, 0).text,
+                   figure(grid->high, 0).text, side > 1 ? "; a mark is the greatest of its pairs" : "");
+    for (size_t column = 0; column < size; column += numbered ? 1 : 8 * side)
+        text_append(line, sizeof line, numbered ? "%*s  " : "%-*s", numbered ? 4 : 8 * width,
+                    figure(grid->labels[column], 0).text);
+    sink_line(sink, "%7s %s", "", line);
+    for (size_t row = 0; row < size; row += side) {
+        line[0] = '\0';
+        for (size_t column = 0; column < size; column += side) {
+            double value = greatest_in(grid, row, column, side);
+            const char *shade =
+                known(value) ? shades + place_of((struct axis){grid->low, grid->high}, value, strlen(shades)) : " ";
+            if (numbered)
+                text_append(line, sizeof line, "%4s %c", known(value) ? figure(value, 0).text : "", *shade);
+            else
+                text_append(line, sizeof line, "%.*s", width, (char[]){*shade, *shade, '\0'});
+        }
+        sink_line(sink, "%7s %s", figure(grid->labels[row], 0).text, line);
+    }
 }

@@ -63,11 +63,11 @@ TEST(page_of_a_sweep_has_one_table_in_order_and_one_curve_and_the_csv_a_line_for
             16 << (i * 7 % 20), i / 20);
     ADD(RESULT "'name':'c.g','params':{'arg':5},'cycles':7}\n");
     show();
-    assert_int_equal(occurrences(page, "<h3>c.f by bytes (lfence, N="), 2);
-    assert_int_equal(occurrences(page, "<svg"), 2);
+    assert_int_equal(occurrences(page, "<h2>Cost by bytes</h2>"), 1);
+    assert_int_equal(occurrences(page, "<path class='line'"), 2);
     assert_int_equal(occurrences(page, "<circle"), 40);
-    assert_true(strstr(page, "'number'>32<") < strstr(page, "'number'>2048<"));
-    assert_contains(page, "c.g<small>arg=5</small>");
+    assert_true(strstr(page, "<th>32<") < strstr(page, "<th>2048<"));
+    assert_contains(page, "c.g by arg");
     assert_int_equal(occurrences(table, "\r\n"), 42);
     assert_contains(table, ",params.bytes,params.N,params.arg,cycles_per_byte\r\n");
     assert_contains(table, ",8388608,1,,0.5\r\n");
@@ -81,13 +81,13 @@ TEST(page_opens_with_the_cpu_and_draws_knees_and_pairs) {
     ADD(RESULT "'name':'flops.add.f64x4','kind':'peak','metrics':{'per_second':{'value':24}}}\n");
     ADD(RESULT "'name':'flops.fma.f64x4','kind':'peak','metrics':{'per_second':{'value':48}}}\n");
     show();
-    assert_contains(text, "202 entries\n    y, by x; the knee (:) at 200:");
-    assert_contains(text, "\n      2   20 .        63 @  64 @\n      4   61 @  63 @        25 .\n");
-    assert_contains(page, ">200</text><path class='line");
-    assert_contains(page, "<title>6 and 2: 64.0 ns</title>");
+    assert_contains(text, "202 entries\n  y, by x; marks (:) knee at 200:");
+    assert_contains(text, "\n      2   20 .        63 @  64 @\n      4   61 @  63 @        25 :\n");
+    assert_contains(page, ">knee at 200</text>");
+    assert_contains(page, "<title>6 and 2: 64.0</title>");
     assert_int_equal(occurrences(page, "<rect"), 12);
     assert_null(strstr(page, "core.<b>"));
-    *strstr(page, "id='results'") = '\0';
+    *strstr(page, "<div class='stack'>") = '\0';
     assert_contains(page, "202 entries");
     assert_contains(page, "48.0 GFLOP/s");
     assert_null(strstr(page, "24.0 GFLOP/s"));
@@ -106,4 +106,43 @@ TEST(page_text_and_csv_carry_the_verdicts_of_versus_and_leak) {
     }
     assert_contains(table, ",4,\"versus\",1.5,1.25,2,,\"slower\"\r\n\"c.?=f\",");
     assert_contains(table, ",\"leak\",,,,1.5,\"none-found\"\r\n");
+}
+
+TEST(page_of_a_curve_draws_its_intervals_and_marks_noisy_points) {
+    begin();
+    ADD(RESULT "'name':'memory.a','kind':'curve','series':[[1,2],[2,2],[4,8]],'series_low':[[1,1.9],[2,1.5],[4,7]],"
+               "'series_high':[[1,2.1],[2,2.5],[4,9]],'series_noisy':[2],"
+               "'levels':[{'name':'L1','cycles':4,'cycles_low':3.9,'cycles_high':4.2}],"
+               "'metrics':{'entries':{'value':448,'low':440,'high':456}}}\n");
+    show();
+    assert_int_equal(occurrences(page, "class='interval'"), 3);
+    assert_int_equal(occurrences(page, "<circle class='noisy'"), 1);
+    assert_int_equal(occurrences(text, "?"), 1);
+    for (const char **each = (const char *[]){text, page, NULL}; *each; each++) {
+        assert_contains(*each, "3.900 to 4.200");
+        assert_contains(*each, "entries 448 (440 to 456)");
+    }
+}
+
+TEST(page_of_a_race_is_titled_by_its_rivals_and_has_one_chart) {
+    for (int values = 1; values <= 3; values += 2) {
+        begin();
+        for (int i = 0; i < 2 * values; i++)
+            ADD("{'type':'versus','name':'c.f','params':{'arg':%d},'old':'a.c','new':'%s','old_cycles':8,"
+                "'new_cycles':4,'ratio':0.5,'verdict':'faster'}\n",
+                i / 2, i % 2 ? "<c>.c" : "b.c");
+        show();
+        assert_contains(page, "<title>baretick: a.c against b.c, &#60;c&#62;.c</title>");
+        assert_int_equal(occurrences(page, "<svg"), 1);
+        assert_int_equal(occurrences(page, values == 1 ? "class='bar'" : "class='line'"), 3);
+        assert_contains(table, ",\"faster\",\"a.c\",\"b.c\",8,4,\r\n");
+    }
+}
+
+TEST(csv_of_a_run_with_no_result_has_its_titles) {
+    begin();
+    show();
+    assert_string_equal(table, "name,timer,params,run,status,ticks,ns,cycles,cycles_low,cycles_high,samples,disturbed,"
+                               "copies,gaps,min,median,p99,max,sample_unit,metrics,reason,code,file,target,cpu,"
+                               "hypervisor,emulated,tsc_hz,warning\r\n");
 }

@@ -41,14 +41,6 @@ static inline struct figure clock_words(double low_hz, double high_hz) {
     return out;
 }
 
-/* "1.000 to 1.010", or nothing if it is unknown. */
-static inline struct figure interval_words(double low, double high) {
-    struct figure out = {""};
-    if (known(low))
-        text_format(out.text, sizeof out.text, "%s to %s", figure_fitted(low).text, figure_fitted(high).text);
-    return out;
-}
-
 static inline struct figure figure_bytes(double bytes) {
     struct figure out;
     text_format(out.text, sizeof out.text, "%s", size_words(bytes).text);
