@@ -6,6 +6,7 @@
 #include "boot/processors.h"
 #include "boot/stick.h"
 #include "kernel/cpu/control.h"
+#include "kernel/cpu/hw.h"
 #include "kernel/crash.h"
 #include "kernel/measure/base/maths.h"
 #include "kernel/serve.h"
@@ -17,6 +18,8 @@
 
 /* How long a mistake stays on the screen of a machine that was told to power off or reboot. */
 #define MISTAKE_SECONDS 30
+/* How long such a machine waits for a serial line that has stalled with results still to take. */
+#define STALL_SECONDS 120
 
 static struct firmware firmware;
 static struct machine machine;
@@ -159,6 +162,21 @@ static bool leave_firmware(void) {
     return left;
 }
 
+/* With no firmware the serial line is the only way out for results. */
+static void deliver_backlog(void) {
+    struct uart *uart = &console->uart;
+    if (uart->waiting == 0 && !uart->has_dropped)
+        return;
+    banner_set(&console->screen, BANNER_RESULTS, "NOT all sent: the serial line stalled");
+    console_show_end(console, "Waiting for the serial line.");
+    for (uint64_t start = hw_ticks();
+         uart->waiting > 0 && (double)(hw_ticks() - start) < STALL_SECONDS * bare_tsc_hz();)
+        uart_drain(uart);
+    if (uart->waiting == 0 && !uart->has_dropped)
+        banner_set(&console->screen, BANNER_RESULTS, "sent on the serial line, after it stalled");
+    console_show_end(console, "Done.");
+}
+
 static _Noreturn void run_without_firmware(const struct plan *plan, struct server *server) {
     bool left = leave_firmware();
     if (left && server) {
@@ -167,8 +185,11 @@ static _Noreturn void run_without_firmware(const struct plan *plan, struct serve
         for (;;)
             serve_one(server);
     }
+    console->uart.backlog = stick.line; /* Nothing is saved on the stick any more. */
+    console->uart.backlog_bytes = STICK_LINE_BYTES;
     if (left)
         bare_run(plan, &(struct outlet){.emit = to_console});
+    deliver_backlog();
     finish(plan_text(plan, SETTING_AFTER));
     pager_cycle(console, bare_tsc_hz());
     halt_forever();

@@ -52,10 +52,6 @@ static bool wait_for(struct uart *uart, uint32_t status) {
     return ready;
 }
 
-void uart_drain(struct uart *uart) {
-    wait_for(uart, ALL_SENT);
-}
-
 static uint32_t get_divisor(const struct uart *uart) {
     uint32_t line = get(uart, LINE_CONTROL);
     put(uart, LINE_CONTROL, line | DIVISOR_LATCH);
@@ -121,11 +117,34 @@ static void await_leave(struct uart *uart) {
     uart->held_too_long = held;
 }
 
-static void send(struct uart *uart, char byte) {
+static bool send_now(struct uart *uart, char byte) {
     if (!wait_for(uart, CAN_TAKE))
-        return;
+        return false;
     await_leave(uart);
     put(uart, DATA, (uint8_t)byte);
+    return true;
+}
+
+static void send_backlog(struct uart *uart) {
+    while (uart->waiting > 0 && send_now(uart, uart->backlog[uart->first])) {
+        uart->first = (uart->first + 1) % uart->backlog_bytes;
+        uart->waiting--;
+    }
+}
+
+void uart_drain(struct uart *uart) {
+    send_backlog(uart);
+    wait_for(uart, ALL_SENT);
+}
+
+static void send(struct uart *uart, char byte) {
+    send_backlog(uart);
+    if (!uart->base || (uart->waiting == 0 && send_now(uart, byte)))
+        return;
+    if (uart->waiting < uart->backlog_bytes)
+        uart->backlog[(uart->first + uart->waiting++) % uart->backlog_bytes] = byte;
+    else
+        uart->has_dropped = true;
 }
 
 void uart_write(void *uart, const char *bytes, size_t length) {

@@ -1,5 +1,6 @@
 /* A 16550 UART, by polling. It obeys the flow control that ACPI states for its console, and waits some seconds at most:
- * after that, bytes that the port will not take are dropped, and a pause is ignored, until the line moves again. */
+ * after that, a pause is ignored, and bytes that the port will not take wait in the backlog until the line moves again.
+ */
 #pragma once
 
 #include "kernel/devices/acpi.h"
@@ -9,6 +10,9 @@ struct uart {
     unsigned width_bytes;
     unsigned flow;
     bool stalled, held_too_long, paused;
+    char *backlog; /* Optional. What does not fit is dropped. */
+    size_t backlog_bytes, first, waiting;
+    bool has_dropped;
 };
 
 /* Takes `wanted` if its base is not 0; otherwise ACPI's console, and then the first of COM1 to COM4 that answers. */
@@ -18,7 +22,7 @@ bool uart_find(struct uart *uart, const struct acpi *acpi, struct uart wanted);
 bool uart_start(struct uart *uart, const struct acpi *acpi, uint32_t baud);
 /* For a sink whose context is the UART. Turns LF into CR LF. */
 void uart_write(void *uart, const char *bytes, size_t length);
-/* Waits until the last bit has left. */
+/* Waits until the last bit has left, the backlog included. On a stalled line it only tries. */
 void uart_drain(struct uart *uart);
 /* False if no byte is waiting. */
 bool uart_read(struct uart *uart, char *byte);

@@ -88,7 +88,7 @@ CASES
 }
 
 @test "bad usage is refused with its cause, and an older result file is left alone" {
-    echo precious >r.jsonl
+    cp "$SAMPLES/host.jsonl" r.jsonl
     while IFS='|' read -r words expected; do
         # shellcheck disable=SC2086 # Several words.
         run -2 baretick $words
@@ -109,11 +109,12 @@ list --html page.html|does not apply
 list --fail-above 3|does not apply
 image stick.bin|.img or .iso
 show|usage
-show r.jsonl|holds no baretick records
+show /dev/null|holds no baretick records
 show r.jsonl -o r.jsonl|would overwrite
 compare r.jsonl|usage
 CASES
-    [[ $(cat r.jsonl) == precious && $(echo *) == r.jsonl ]]
+    cmp r.jsonl "$SAMPLES/host.jsonl"
+    [[ $(echo *) == r.jsonl ]]
 }
 
 @test "help covers every command, and the reference page is up to date" {

@@ -15,11 +15,14 @@ state() {
     find . -mindepth 1 -printf '%p %m %l\n' -type f -exec cksum '{}' ';' | sort
 }
 
-@test "no output replaces an input, code, another output or a file of another kind" {
+@test "no output replaces an input, another output or a file that is not of its own kind" {
     baretick show r1.jsonl --html page.html --csv table.csv >/dev/null
-    { yes chatter | head -n 20000; fold -w 60 old.log; } >late.log
+    { yes chatter | head -n 20000; cat old.log; } >late.log
     echo 'run = timer.lfence' >plan.img
     echo '#define N 1' >header.h
+    gzip -k r1.jsonl
+    { echo 'As measured:'; cat r1.jsonl; } >notes.txt
+    { head -c 510 /dev/zero; printf '\x55\xaa'; } >disk.img
     ln -s x link
     ln r1.jsonl hard
     local before
@@ -44,7 +47,10 @@ show r1.jsonl -o .|Is a directory
 run --on qemu --log r1.jsonl|which is a result file, with a serial log
 run --on qemu --ovmf-vars plan.img --log plan.img|the input plan.img
 run --on qemu --qemu /nonexistent --log old.log -o r1.jsonl|cannot run /nonexistent
-run timer.lfence -o header.h|is code by its name
+run timer.lfence -o header.h|header.h, which is no file of baretick's
+compare --html r1.jsonl.gz r2.jsonl r3.jsonl|which is no file of baretick's
+show r1.jsonl -o notes.txt|which is no file of baretick's
+image disk.img|which is no file of baretick's
 image plan.img --plan plan.img|the input plan.img
 END
     diff <(echo "$before") <(state)
@@ -76,4 +82,25 @@ END
     run -1 bash -c 'ulimit -f 1; baretick show old.log -o r1.jsonl'
     says "cannot write r1.jsonl: File too large"
     diff <(echo "$before") <(state)
+}
+
+@test "each output replaces a file of its own kind, or an empty one" {
+    touch page.html table.csv new.jsonl stick.img
+    for _ in 1 2; do
+        baretick show r1.jsonl --html page.html --csv table.csv -o new.jsonl >/dev/null
+        baretick image stick.img
+        baretick image cd.iso
+    done
+    cmp new.jsonl r1.jsonl
+}
+
+@test "a run that is killed leaves the old file whole, and its own results beside it" {
+    for partial in r1.jsonl.partial r1.jsonl.partial2; do
+        baretick run timer.lfence noise.gaps --duration 100 -o r1.jsonl >/dev/null 3>&- &
+        await grep -qs '"type":"result"' $partial
+        kill -KILL $!
+        cmp r1.jsonl r2.jsonl
+    done
+    run -1 baretick show r1.jsonl.partial
+    says "those after timer.lfence are lost"
 }

@@ -89,6 +89,19 @@ press() {
     run -1 mdir -i stick.img@@1M ::results
 }
 
+@test "results wait in memory while the serial line stalls, and the screen says so" {
+    baretick image stick.img --asm '.rept N; nop; .endr' --sweep N=1..100:1 --once --samples 10 --firmware exit \
+        --after poweroff --countdown 0
+    mkfifo line.in line.out
+    boot_stick stick.img -serial pipe:line
+    await shows 'Waiting for the serial line'
+    shows 'NOT all sent'
+    cat line.out >s.log
+    powers_off
+    run -0 baretick show s.log -o r.jsonl
+    holds r.jsonl 'results | length == 100'
+}
+
 @test "a mistake stays on an 800x600 screen with its line and the nearest word" {
     baretick image stick.img
     write_plan stick.img 'run = lea.*\nfirmware = kepp\n'

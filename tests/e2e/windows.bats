@@ -70,7 +70,7 @@ no_worker() {
 
 @test "show and compare print and write what they do under Linux" {
     cp "$SAMPLES/serial.log" "$SAMPLES/host.jsonl" .
-    echo older >exe.html
+    baretick show host.jsonl --html exe.html >/dev/null
     diff <(wine "$EXE" show - <serial.log 3>&- | tr -d '\r') <(baretick show - <serial.log)
     diff <(exe compare serial.log host.jsonl --html exe.html --csv exe.csv | tr -d '\r') \
         <(baretick compare serial.log host.jsonl --html linux.html --csv linux.csv)
@@ -151,7 +151,7 @@ CASES
 }
 
 @test "what Windows cannot do is refused by name, and an older result file is left alone" {
-    echo 'samples = 5' >r.jsonl
+    cp "$SAMPLES/host.jsonl" r.jsonl
     while IFS='|' read -r words expected; do
         # shellcheck disable=SC2086 # Several words.
         run -2 exe $words
@@ -172,7 +172,7 @@ run --plan missing.cfg|cannot read missing.cfg
 run --plan r.jsonl -o .\R.JSONL|would overwrite
 --worker 4|own use
 CASES
-    [[ $(cat r.jsonl) == 'samples = 5' && $(echo *) == r.jsonl ]]
+    [[ $(cat r.jsonl) == "$(cat "$SAMPLES/host.jsonl")" && $(echo *) == r.jsonl ]]
 }
 
 @test "pinning is in force in the worker, and realtime is not claimed where it does nothing" {

@@ -1,12 +1,6 @@
 /* Which files a command writes and which it reads, so that no slip on the command line loses one. */
-#include <stdlib.h>
-
 #include "tools/cli/commands.h"
-#include "tools/os/files.h"
 #include "tools/output/output.h"
-
-/* Code reaches a build by more ways than the command line shows, such as #include and --link. */
-#define SOURCE_ENDINGS "c cc cpp cxx h hh hpp inc rs cl s asm o a so"
 
 static const struct {
     enum setting_id setting;
@@ -30,21 +24,9 @@ static void refuse_input(const char *flag, const char *path, const char *input) 
 }
 
 static void refuse_settings_inputs(const struct plan *plan, const char *flag, const char *path) {
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        if (!plan_given(plan, id) || !names_input(id))
-            continue;
-        refuse_input(flag, path, plan_text(plan, id));
-        for (struct span rest = span_of(plan_text(plan, id)); rest.length > 0;) {
-            struct span part = span_cut(&rest, ",", NULL);
-            char *input = allocate_text("%.*s", (int)part.length, part.start);
-            refuse_input(flag, path, input);
-            free(input);
-        }
-    }
-    const char *dot = strrchr(path, '.');
-    if (dot && list_holds(SOURCE_ENDINGS, span_of(dot + 1)) && os_file_status(path).bytes > 0)
-        die(EXIT_BAD_INPUT, "%s would overwrite %s, which is code by its name; choose another, or remove it first",
-            flag, path);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (plan_given(plan, id) && names_input(id))
+            refuse_input(flag, path, plan_text(plan, id));
 }
 
 void prepare_outputs(const struct plan *plan, const char *const *inputs, size_t count) {

@@ -2,21 +2,34 @@
 
 #include <stdlib.h>
 
+#include "kernel/measure/record/link.h"
 #include "tools/results/runs.h"
 #include "tools/support/tool.h"
 
 const char *output_kind_name(enum output_kind kind) {
-    static const char *const names[] = {"a result file", "a serial log", "a page", "a CSV table", "a disk image"};
+    static const char *const names[] = {"a result file", "a serial log",    "a page",
+                                        "a CSV table",   "a stick's image", "no file of baretick's"};
     return names[kind];
 }
 
+struct survey {
+    enum output_kind kind;
+    bool has_prose;
+};
+
+/* Notes that quote a record are no result file, so one has to begin with a record. */
 static void note_record(void *ctx, struct record *record) {
-    enum output_kind *kind = ctx;
+    struct survey *survey = ctx;
     if (record->marked)
-        *kind = OUTPUT_LOG;
-    else if (*kind == OUTPUT_KIND_COUNT && (record->result || value_get(record->value, "format")))
-        *kind = OUTPUT_RECORDS;
+        survey->kind = OUTPUT_LOG;
+    else if (!survey->has_prose &&
+             (record->result || value_get(record->value, "format") || value_get(record->value, "reason")))
+        survey->kind = OUTPUT_RECORDS;
     free(record);
+}
+
+static void note_prose(void *survey, const char *line) {
+    ((struct survey *)survey)->has_prose = true;
 }
 
 static void pass_over(void *ctx, size_t line, const char *what) {
@@ -28,32 +41,38 @@ static bool holds_at(struct span start, size_t offset, const char *text) {
 
 /* `start` ends in a NUL. */
 static enum output_kind kind_by_start(struct span start) {
-    enum { MBR_SIGNATURE = 510, ISO_9660_IDENTIFIER = 0x8001 };
-    if (holds_at(start, MBR_SIGNATURE, "\x55\xaa") || holds_at(start, ISO_9660_IDENTIFIER, "CD001"))
+    enum { BOOT_CODE_BYTES = 440, ISO_9660_VOLUME_NAME = 0x8028 };
+    for (size_t at = 0; at < BOOT_CODE_BYTES; at++) /* The message of tools/media/legacy_boot_code.S. */
+        if (holds_at(start, at, "\r\nbaretick: boot this stick"))
+            return OUTPUT_IMAGE;
+    if (holds_at(start, ISO_9660_VOLUME_NAME, "BARETICK"))
         return OUTPUT_IMAGE;
+    /* The log of a boot that never reached baretick, or of a resident image. */
+    if (holds_at(start, 0, "\x1b[2J") || strstr(start.start, "\n" LINK_MARK))
+        return OUTPUT_LOG;
     if (holds_at(start, 0, "<!doctype html>") && strstr(start.start, "<title>baretick"))
         return OUTPUT_PAGE;
     return holds_at(start, 0, "name,timer,") ? OUTPUT_TABLE : OUTPUT_KIND_COUNT;
 }
 
+/* Records may follow any amount of other text, so the file is read as `show` would read it. */
 enum output_kind output_kind_of(const char *path) {
     static char chunk[64 * KIB + 1];
-    enum output_kind kind = OUTPUT_KIND_COUNT;
-    struct reader reader = {note_record, pass_over, NULL, &kind};
+    struct survey survey = {OUTPUT_KIND_COUNT};
+    struct reader reader = {note_record, pass_over, note_prose, &survey};
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return kind;
-    /* Records may follow any amount of other text, so the file is read as `show` would read it. */
-    for (size_t total = 0, length; kind == OUTPUT_KIND_COUNT && total < RESULT_FILE_LIMIT_BYTES &&
+        return survey.kind;
+    for (size_t total = 0, length; survey.kind == OUTPUT_KIND_COUNT && total < RESULT_FILE_LIMIT_BYTES &&
                                    (length = fread(chunk, 1, sizeof chunk - 1, file)) > 0;
          total += length) {
         chunk[length] = '\0';
         if (total == 0)
-            kind = kind_by_start((struct span){chunk, length});
-        if (kind == OUTPUT_KIND_COUNT)
+            survey.kind = kind_by_start((struct span){chunk, length});
+        if (survey.kind == OUTPUT_KIND_COUNT)
             reader_feed(&reader, chunk, length);
     }
     reader_finish(&reader);
     (void)fclose(file);
-    return kind;
+    return survey.kind;
 }

@@ -9,6 +9,8 @@
 #include "tools/support/tool.h"
 
 #define FOLDER_MARKS (ON_LINUX ? "/" : "/\\:")
+/* How a run's last record begins, in a file and in any frame. Inside a text its quotes would be escaped. */
+#define END_RECORD "{\"type\":\"end\""
 
 static const int endings[] = {SIGINT, SIGTERM,
 #ifdef SIGHUP
@@ -83,8 +85,9 @@ static char *name_to_replace(const char *path) {
 }
 
 static void refuse_another_kind(const char *flag, const char *path, enum output_kind kind) {
-    enum output_kind old = os_file_status(path).type == FILE_REGULAR ? output_kind_of(path) : OUTPUT_KIND_COUNT;
-    if (old != OUTPUT_KIND_COUNT && old != kind)
+    struct file_status status = os_file_status(path);
+    enum output_kind old = status.type == FILE_REGULAR && status.bytes > 0 ? output_kind_of(path) : kind;
+    if (old != kind)
         die(EXIT_BAD_INPUT, "%s would overwrite %s, which is %s, with %s; choose another name, or remove it first",
             flag, path, output_kind_name(old), output_kind_name(kind));
 }
@@ -197,6 +200,9 @@ struct journal journal_open(const char *path, enum output_kind kind) {
 
 static void append(void *ctx, const char *bytes, size_t length) {
     struct journal *journal = ctx;
+    for (size_t i = 0; i < length && END_RECORD[journal->end_matched]; i++)
+        journal->end_matched =
+            bytes[i] == END_RECORD[journal->end_matched] ? journal->end_matched + 1 : bytes[i] == '{';
     if (journal->file)
         (void)fwrite(bytes, 1, length, journal->file); /* Checked at the next flush. */
     for (size_t i = 0; journal->path && !journal->file && i < length; i++) {
@@ -214,10 +220,28 @@ static void write_held(const void *ctx, FILE *out) {
     (void)fwrite(journal->held, 1, journal->held_bytes, out);
 }
 
+/* The first name beside the older file that nothing has, so that no earlier attempt is lost either. */
+static char *partial_name(const char *older) {
+    char *name = allocate_text("%s.partial", older);
+    for (int number = 2; os_file_status(name).type != FILE_ABSENT; number++) {
+        free(name);
+        name = allocate_text("%s.partial%d", older, number);
+    }
+    return name;
+}
+
 void journal_flush(struct journal *journal, bool worth_keeping) {
     if (!journal->file && journal->held && worth_keeping) {
-        output_write(journal->path, journal->kind, write_held, journal);
-        journal->file = open_directly(journal->path);
+        journal->older = os_file_status(journal->path).type == FILE_REGULAR ? os_follow_links(journal->path) : NULL;
+        if (journal->older) {
+            refuse_another_kind("this", journal->path, journal->kind);
+            journal->partial = partial_name(journal->older);
+        }
+        const char *name = text_or(journal->partial, journal->path);
+        output_write(name, journal->kind, write_held, journal);
+        if (journal->older)
+            os_copy_rights(journal->older, name);
+        journal->file = open_directly(name);
     }
     if (journal->file)
         flush(journal->file, journal->path);
@@ -227,10 +251,19 @@ void journal_close(struct journal *journal) {
     if (!journal->path)
         return;
     journal_flush(journal, os_file_status(journal->path).type == FILE_ABSENT);
+    if (journal->older && os_sync(journal->file) != 0)
+        cannot_write(EXIT_FELL_SHORT, journal->partial);
     if (journal->file)
         finish(journal->file, journal->path);
     else if (os_file_status(journal->path).type != FILE_ABSENT)
         warn("%s is left as it was, since there is nothing to replace it with", journal->path);
+    if (journal->older && END_RECORD[journal->end_matched])
+        warn("the run was cut short, so %s is left as it was; what it finished is in %s", journal->path,
+             journal->partial);
+    else if (journal->older && rename(journal->partial, journal->older) != 0)
+        cannot_write(EXIT_FELL_SHORT, journal->path);
+    free(journal->older);
+    free(journal->partial);
     free(journal->held);
     *journal = (struct journal){0};
 }

@@ -1,8 +1,14 @@
-/* Frames between `baretick run --on DEVICE` and an image that serves. docs/resident.md has the exchange.
+/* Frames between `baretick run --on DEVICE` and an image that serves. Each is a line of ASCII:
  *
  *     @baretick-link PROTOCOL RUN NUMBER VERB PAYLOAD *CRC
  *
- * The numbers are in hex. Every protocol keeps this shape, so that either end can tell the other that they differ. */
+ * The numbers are in hex, RUN is a random one of the command's, and CRC is the CRC-32 of what lies between the mark and
+ * " *". A plan's payload is a baretick.cfg of at most 64 KiB, and a record's is its JSON. Every protocol keeps this
+ * shape, so that either end can tell the other that they differ.
+ *
+ * The image ignores a damaged frame and speaks only when asked, so it needs no timers. The command repeats its request
+ * after damage or silence. Before a plan it sends LINK_CANCEL, for which the image looks ten times a second between
+ * samples, and by NMI within a sample that has lasted 2 s. */
 #pragma once
 
 #include "kernel/measure/base/text.h"

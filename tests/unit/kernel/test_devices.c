@@ -199,6 +199,20 @@ TEST(a_missing_uart_costs_nothing_and_a_stuck_one_is_waited_for_once_and_used_ag
     assert_string_equal(board.sent, "back");
 }
 
+TEST(a_backlog_keeps_what_a_stuck_uart_will_not_take_as_far_as_it_fits) {
+    char backlog[8];
+    sim_board_reset();
+    struct uart uart = {board.uart, 1, .backlog = backlog, .backlog_bytes = sizeof backlog};
+    for (int stall = 0; stall < 2; stall++) {
+        board.uart_stuck = true;
+        uart_write(&uart, "kept and dropped", stall ? 16 : 5);
+        assert_int_equal(uart.has_dropped, stall);
+        board.uart_stuck = false;
+        uart_write(&uart, "!", 1);
+    }
+    assert_string_equal(board.sent, "kept !kept and!");
+}
+
 static struct uart spcr_console(uint8_t flow) {
     static struct acpi acpi;
     struct uart uart;

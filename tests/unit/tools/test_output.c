@@ -18,21 +18,21 @@ static void write_until_interrupted(const void *text, FILE *out) {
 }
 
 TEST(a_signal_in_mid_write_ends_us_and_leaves_only_the_old_file) {
-    char folder[] = "/tmp/baretick-XXXXXX", path[64], old[8];
+    char folder[] = "/tmp/baretick-XXXXXX", path[64], old[16];
     assert_non_null(mkdtemp(folder));
-    text_format(path, sizeof path, "%s/stick.img", folder);
-    output_write(path, OUTPUT_IMAGE, write_text, "old");
+    text_format(path, sizeof path, "%s/table.csv", folder);
+    output_write(path, OUTPUT_TABLE, write_text, "name,timer,");
     (void)fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
-        output_write(path, OUTPUT_IMAGE, write_until_interrupted, "new");
+        output_write(path, OUTPUT_TABLE, write_until_interrupted, "new");
         _exit(0);
     }
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
     read_first_line(path, old, sizeof old);
-    assert_string_equal(old, "old");
+    assert_string_equal(old, "name,timer,");
     assert_int_equal(remove(path), 0);
     assert_int_equal(rmdir(folder), 0);
 }
