@@ -37,8 +37,8 @@ passed=$(grep '^ok ' "$log" | grep -civ ' # skip')
 failed=$(grep '^not ok [0-9]' "$log" | grep -civ ' # skip')
 # A crash or a sanitizer's report fails no numbered test.
 ((failed > 0)) || failed=$(grep -c '^not ok -' "$log")
-# Only a right that this machine withholds excuses a skip. A missing tool can be installed.
-unexcused=$(grep '^ok .* # skip' "$log" | grep -Ev '# skip.*(not permitted|needs the right)')
+# Only a right that this machine withholds, or an optional library, excuses a skip. A missing tool can be installed.
+unexcused=$(grep '^ok .* # skip' "$log" | grep -Ev '# skip.*(not permitted|needs the right|which is optional)')
 [[ ! $unexcused ]] || printf 'These did not run for want of a tool, which fails the run:\n%s\n' "$unexcused"
 if ((skipped > 0)); then
     echo "$passed passed, $failed failed, $skipped skipped"

@@ -9,10 +9,9 @@ struct uart {
     uint64_t base; /* 0 for none. */
     unsigned width_bytes;
     unsigned flow;
-    bool stalled, held_too_long, paused;
+    bool stalled, held_too_long, paused, has_dropped;
+    uint32_t backlog_bytes, first, waiting;
     char *backlog; /* Optional. What does not fit is dropped. */
-    size_t backlog_bytes, first, waiting;
-    bool has_dropped;
 };
 
 /* Takes `wanted` if its base is not 0; otherwise ACPI's console, and then the first of COM1 to COM4 that answers. */

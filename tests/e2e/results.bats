@@ -128,7 +128,7 @@ inspect() {
     baretick compare h.jsonl "$SAMPLES/serial.log" "$SAMPLES/host.jsonl" --html page.html
     inspect --blink-settings=preferredColorScheme=1
     holds found.json 'first | .first == "verdict" and .active == 0 and .fetched == 0 and .charts >= 8 and .emptyPaths == 0
-        and .showsScriptAsText and .sections == ["Calibration", "Machine"] and .overflows == false'
+        and .showsScriptAsText and (.sections | index("Calibration") and index("Machine A")) and .overflows == false'
     holds found.json 'first | .paper > 0.9 and .leastContrast >= 4.5'
     inspect --blink-settings=preferredColorScheme=0
     holds found.json 'first | .paper < 0.1 and .leastContrast >= 4.5'

@@ -30,6 +30,14 @@ load common
     says "the gate failed"
 }
 
+@test "the gate of versus passes what is surely within the limit, and nothing undecided" {
+    echo 'imul rax, rax' >one.s
+    printf '.rept 8\nimul rax, rax\n.endr\n' >eight.s
+    run -0 baretick versus eight.s one.s --fail-above 0
+    run -1 baretick versus one.s one.s --on qemu --accel tcg --fail-above 50
+    says "the gate failed: undecided at a limit of 50%: asm"
+}
+
 @test "versus warns of a sort that is timed on its own output, and names the side that faults" {
     cat >sort.c <<'C'
 void sort(unsigned char *p, unsigned long n) {

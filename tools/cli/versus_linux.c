@@ -1,15 +1,18 @@
 /* `baretick versus`: builds two files into one plan, and prints the verdicts. */
 #include <unistd.h>
 
+#include "kernel/measure/view/judgement.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/target.h"
 #include "tools/code/build.h"
 #include "tools/compile/assembler.h"
+#include "tools/results/gate.h"
 
 struct tally {
     struct live *live;
     size_t verdicts;
-    bool is_over_gate, has_skipped;
+    bool has_skipped, differs;
+    struct reason names[GATE_UNDECIDED + 1]; /* Of the verdicts with each outcome at the gate. */
 };
 
 static bool is_assembly(const char *path) {
@@ -43,6 +46,31 @@ static void add_both(struct plan *plan, const char *const paths[2]) {
     build_plan_code(plan, paths, 2);
 }
 
+static void count_verdict(struct tally *tally, const struct judgement *it) {
+    double percent = plan_number(tally->live->plan, SETTING_FAIL_ABOVE);
+    struct reason *names =
+        &tally->names[gate_judge((struct bounded){it->ratio, it->ratio_low, it->ratio_high}, percent)];
+    tally->verdicts++;
+    if (text_equal(it->verdict, "differs"))
+        tally->differs = true;
+    else
+        text_append(names->text, sizeof names->text, "%s%s%s%s", names->text[0] ? ", " : "",
+                    label_with(it->name, it->params).text, it->new.name ? " in " : "", text_or(it->new.name, ""));
+}
+
+static bool passes(const struct tally *tally, const char *percent) {
+    const char *slower = tally->names[GATE_SLOWER].text, *open = tally->names[GATE_UNDECIDED].text;
+    if (slower[0])
+        warn("the gate failed: more than %s%% slower: %s", percent, slower);
+    if (open[0])
+        warn("the gate failed: undecided at a limit of %s%%: %s. Rerun with a larger --budget or on a quieter machine; "
+             "under an emulator, add --icount",
+             percent, open);
+    if (tally->has_skipped)
+        warn("the gate failed: not everything was compared");
+    return !slower[0] && !open[0] && !tally->has_skipped;
+}
+
 /* The report is the verdicts alone, unless more is asked for. What could not be measured goes to standard error. */
 static void consume(void *ctx, const struct value *record, const struct result *result) {
     struct tally *tally = ctx;
@@ -59,9 +87,9 @@ static void consume(void *ctx, const struct value *record, const struct result *
         render_record(renderer, record);
     }
     renderer->cpu[0] = '\0';
-    tally->verdicts += record_is(record, "versus");
-    tally->is_over_gate |= record_is(record, "versus") && value_text_is(record, "verdict", "slower") &&
-                           100 * (value_number(record, "ratio") - 1) > plan_number(plan, SETTING_FAIL_ABOVE) + 1e-9;
+    struct judgement judgement;
+    if (record_is(record, "versus") && judgement_decode(record, &judgement))
+        count_verdict(tally, &judgement);
 }
 
 enum exit_status command_versus(const struct invocation *invocation) {
@@ -76,10 +104,6 @@ enum exit_status command_versus(const struct invocation *invocation) {
     live.consume = consume;
     live.ctx = &tally;
     enum exit_status status = target_run(plan, invocation->after_dashes, &live);
-    if (tally.has_skipped && (tally.verdicts == 0 || plan_given(plan, SETTING_FAIL_ABOVE)))
-        status = EXIT_FELL_SHORT; /* What was not compared has passed no gate. */
-    if (!tally.is_over_gate)
-        return status;
-    warn("the gate failed: new is more than %s%% slower", plan_text(plan, SETTING_FAIL_ABOVE));
-    return EXIT_FELL_SHORT;
+    bool passed = !plan_given(plan, SETTING_FAIL_ABOVE) || passes(&tally, plan_text(plan, SETTING_FAIL_ABOVE));
+    return passed && !tally.differs && tally.verdicts > 0 ? status : EXIT_FELL_SHORT;
 }
