@@ -1,4 +1,4 @@
 # What these take in with .incbin, which the compiler's own list of dependencies misses.
-$(BUILD)/obj/tools/compile/texts.S.o: $(addprefix kernel/measure/,platform/features.h base/code.h plan/benchmark.h) \
+$(BUILD)/obj/tools/compile/texts.S.o: $(addprefix kernel/measure/,platform/features.h plan/benchmark.h) \
 	tools/compile/snippet_macros.inc
 $(BUILD)/obj/tools/code/glue.S.o: $(wildcard tools/code/*.inc)

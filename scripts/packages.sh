@@ -19,6 +19,7 @@ build mtools mformat
 build fonts-spleen /usr/share/consolefonts/spleen-8x16.psfu.gz
 run qemu-system-x86 qemu-system-x86_64
 run ovmf OVMF
+test nasm nasm
 test u-boot-qemu /usr/lib/u-boot/qemu-x86_64/u-boot.rom
 test seabios /usr/share/seabios/bios-256k.bin
 test xorriso xorriso

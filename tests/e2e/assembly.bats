@@ -8,6 +8,7 @@ measure() {
 }
 
 code_of() {
+    rm -f hash.jsonl
     baretick run --samples 4 -o hash.jsonl "$@" >hash.log 2>&1 || cat hash.log >&2
     jq -ers 'map(select(.type == "result" and .status != "failed"))[0].code' hash.jsonl
 }
@@ -48,6 +49,8 @@ add ebx,\xc2\xa0\xe2\x88\x921 // a comment|83c3ff
 .att_syntax\nincl %ebx\n.intel_syntax noprefix\ninc ebx|ffc3ffc3
 f:\n.cfi_startproc\nimull %ebx, %ebx\nret\n.cfi_endproc|0fafdb
 f:\nimul ebx, ebx\nrep ret|0fafdb
+nop; .subsection 1; inc eax; .previous; dec eax|90ffc8ffc0
+.irp r, rax, rbx; mov qword [r14], \\r; .endr|49890649891e
   4:\t48 8b c3             \tmov    %rbx,%rax|488bc3
 CASES
     measure --snippets all.S
@@ -64,33 +67,78 @@ CASES
     holds r.jsonl 'result("asm").bytes == "90"'
 }
 
+@test "NASM's text has NASM's meaning, in a flag, a snippet file and a .asm file" {
+    local count=0 expected=
+    while IFS='|' read -r code bytes; do
+        printf 'BENCH n%d\nBODY\n%b\nEND\n' $((count++)) "$code" >>all.S
+        expected+=$bytes,
+    done <<'CASES'
+mov byte [r14], -9 % 5|41c60602
+mov dword [r14], 90 // 4|41c70616000000
+mov byte [r14], 5 > 1|41c60601
+mov byte [r14], 1 << 1 + 2|41c60608
+offset equ 6\nadd ebx, offset|83c306
+lea ebx, [rcx*5]|8d1c89
+lea rbx, [gs:rax]|65488d18
+mov bl, 1100b|b30c
+mov bx, 'xy'|66bb7879
+times 1 + 2 nop|909090
+a:\n.l: jc .l\nb:\n.l: jc .l|72fe72fe
+%rep 2\ninc ebx;inc ecx\n%endrep|ffc3ffc3
+%macro twice 1\n%1\n%1\n%endmacro\ntwice cmc|f5f5
+jmp short over\ndd 1, 2.0\nover:|eb080100000000000040
+CASES
+    printf '%%define five 5\nBENCH last\nBODY\nmov bl, five ; nop\nEND\n' >>all.S
+    expected+=b305,
+    measure --snippets all.S
+    holds r.jsonl "results | map(.bytes + \",\") | add == \"$expected\""
+    measure --syntax nasm --asm "mov bl, '\\' ; N of them"$'\ntimes N nop' --sweep N=1,2
+    holds r.jsonl 'results | map(.bytes) == ["b35c90", "b35c9090"]'
+    # Its constants lie among the code, and one has no colon.
+    measure --asm $'default rel\nf: mov eax, [k]\nadd eax, [j + 4]\ncmp eax, 7 + size\nje .ok\nud2\n.ok: ret\nk dd 6\nj: times 2 dd 9\nsize equ $ - j'
+    printf '\xef\xbb\xbfimul rax, rax ; ud2\r\n' >old.asm
+    echo 'imul rax, qword ptr [r14];ud2' >new.ASM
+    run -0 baretick versus old.asm new.ASM --budget 0.002
+    mkdir bin && ln -s "$(command -v as)" bin
+    run -2 env PATH="$PWD/bin" "$ROOT/build/baretick" run --asm 'times 2 nop'
+    says "in the package nasm"
+    printf 'db 90h' >long.s && printf ', 90h%.0s' {1..40000} >>long.s
+    run -0 timeout 20 "$ROOT/build/baretick" versus long.s old.asm --budget 0.002
+}
+
 @test "what the assembler would read as something else is refused with the cause" {
     touch hot.s
     while IFS='|' read -r code expected; do
         run -2 baretick run --asm "$(printf %b "$code")"
         says "$expected"
     done <<'CASES'
-movq (rax), rax|(rax) is the register itself
+movq (rax), rax|is the register itself
 movq rax, rbx|which operand is the destination
 add 1, %rax|1 is a memory address; write $1
 mov %rax, %rbx; add rax, 1|keep to one syntax
 add $1, (%rax)|does not assemble as it is written
 add $1, rax|keep to one syntax
 add al, 300|shortened
-add rax, byte -1|'byte' with no 'ptr' is a number
+1: add rax, byte -1|'byte' with no 'ptr' is a number
 call far [rax]|'far' with no 'ptr'
-.irp s, dword, qword; mov \\s [r14], rax; .endr|write '\s ptr'
+.irp s, dword, qword; mov \\s [r14], rax; .endr|'\s' with no 'ptr'
 mov eax, 010|octal
 mov eax, N; N = 5|define it first
 si: jmp si|cannot name a label
 fs: mov eax, [rax]|for a label
 bits 32\ninc eax|64-bit mode
-bits 64\nmov eax, 1 + 2 << 3|precedence
-mov dword [r14], 1 << 2 * 3|precedence
-%define x 1\nnop|NASM's preprocessor
+bits 64\npasue|line 2, 'pasue': nasm: warning: label alone
+times 2000000000 nop|more repeats than the limit
+mov qword [r14], 1;inc eax\nnop|a comment to NASM and a statement to GNU as
+x$ = 8\ntwice PROC ; COMDAT\nlea eax, DWORD PTR [rcx+rcx]\nret 0\ntwice ENDP|MSVC's output
+twice(int):\n8d 04 3f\nlea eax,[rdi+rdi*1]\nc3\nret|Compiler Explorer's binary view
+twice(int):\n401106 lea eax,[rdi+rdi*1]\n401109 ret|Compiler Explorer's binary view
+bump():\nadd DWORD PTR hits[rip], 1\nret\nhits:\n.zero 4|'hits' is a variable
+bump:\nmovl %edi, hits(%rip)\nret\n.comm hits,4,4|'hits' is a variable
+nop; .section .text.cold; inc eax|would never run
 add rax, 1 ; count them|start a comment with #
 nop\n/* open\nnop|not closed
-inc dword ptr [rip + n]; .data; n: .long 0|not the section .data
+inc dword ptr [rip + n]; .data; n: .long 0|'n' is a variable
 nop; .section .rodata; nop|would never run
 f: ret\ng: nop\nret|several functions (f, g)
 f(int):\nret\nmain:\ncall f(int)\nret|several functions (f, main)
@@ -191,6 +239,23 @@ one(int):                                # @one(int)
         ret
 .LC1:
         .quad 8, 0'
+    # A table of pointers is a constant, and a function gets its vector arguments back as well as its integers.
+    cat >g.c <<'C'
+static const char *const words[] = {"one", "two", "six"};
+int initial(long i) { return *words[i] == 't' ? 0 : (__builtin_trap(), 1); }
+double drain(double x, double step) {
+    if (x != 4)
+        __builtin_trap();
+    while (x > 0)
+        x -= step;
+    return x;
+}
+C
+    measure --asm "$(gcc -O2 -fpie -S g.c -o -)" --function initial --init 'mov edi, 1'
+    measure --asm "$(gcc -O2 -fpie -S g.c -o -)" --function drain \
+        --init 'mov eax, 4; cvtsi2sd xmm0, eax; mov eax, 1; cvtsi2sd xmm1, eax'
+    run -1 baretick run --asm 'lea rax, [rip + n]; inc dword ptr [rax]; n: .long 0'
+    [[ $(tr -s ' \n' ' ' <<<"$output") == *"own data is constant"* ]]
     local aligned='.p2align 8; 1: lea rax, [rip + 1b]; test al, al; jnz 3f; cmp dword ptr [rip + .LC0], 5; jz 2f; 3: ud2; 2:
         .section .rodata; .LC0: .long 5'
     measure --asm "$aligned" --init "$aligned" --late-init "$aligned" --one-time-init "$aligned"

@@ -74,7 +74,7 @@ nop; imull rax, rax, rax, rax|--asm, statement 2, 'imull rax, rax, rax, rax': Er
 add rax, rxb|undefined symbol 'rxb'
 jmp nowhere|undefined symbol 'nowhere'
 here: mov rax, [here]|needs a fixed address
-.data; .long 1|not the section .data
+mov eax, [rip + n]; .data; n: .long 1|is a variable
 # nothing|holds no instructions
 .fill 1048577, 1, 0x90|the limit is 1048576
 .fill 2000000000, 1, 0x90|limit of 1048576

@@ -2,7 +2,6 @@
 #include "tests/fuzz/fuzz.h"
 #include "tools/assembly/entries.h"
 #include "tools/nano/syntax.h"
-#include "tools/support/plan_text.h"
 
 /* Messages find their way back by line number, so each line has to have its origin. */
 static void check_source(struct source_file *source, const char *messages) {
@@ -21,7 +20,7 @@ static void read_as_text(const char *text, struct reading reading) {
     struct reason why = {""};
     if (found_read(span_of(text), &reading, &context, &found, &why)) {
         struct source_file source;
-        source_begin(&source);
+        source_begin(&source, found.syntax == SYNTAX_NASM);
         source_add_found(&source, &found);
         if (found_mentions(&found, "N") && found_can_repeat(&found))
             source_add_found(&source, &found);
@@ -29,35 +28,27 @@ static void read_as_text(const char *text, struct reading reading) {
     } else {
         REQUIRE(why.text[0]);
     }
-    statements_free(&found.row);
     names_free(&context.macros);
 }
 
 static void read_as_file(const char *text) {
-    struct entries entries = {0};
-    struct reason why;
-    char *prepared;
-    size_t length;
-    FILE *out = open_text(&prepared, &length);
-    entries_prepare(text, out);
-    (void)fclose(out);
-    entries_test_symbol(prepared, "N");
-    if (entries_read(span_of(text), (struct reading){{"f.S", LINE_OF_PREPROCESSED, 1}}, &entries, &why)) {
-        struct source_file source;
-        source_begin(&source);
-        entries_write(&entries, &source);
-        check_source(&source, text);
-    }
-    entries_free(&entries);
-    free(prepared);
+    struct reason why = {""};
+    struct source_file source;
+    FILE *prepared = tmpfile();
+    entries_prepare(text, "N", fileno(prepared));
+    (void)fclose(prepared);
+    struct stretch *first = entries_read(span_of(text), (struct reading){{"f.S", LINE_OF_PREPROCESSED, 1}}, &why);
+    REQUIRE(first || why.text[0]);
+    source_begin(&source, false);
+    entries_write(first, &source);
+    check_source(&source, text);
 }
 
 FUZZ_TARGET(assembly) {
-    char *text = strndup((const char *)data, size);
+    const char *text = size ? memcpy(kept(size + 1), data, size) : "";
     read_as_text(text, (struct reading){{"--asm", STATEMENT_OF_TEXT, 1}, .constant = "N"});
-    read_as_text(text,
-                 (struct reading){{"f.s", LINE_OF_FILE, 1}, size % SYNTAX_AS_DECLARED, "f", .must_call = size % 3});
+    read_as_text(text, (struct reading){{size % 3 ? "f.s" : "f.asm", LINE_OF_FILE, 1}, size % SYNTAX_AS_DECLARED});
     read_as_file(text);
     free(nano_expand(text, &(struct reason){0}));
-    free(text);
+    kept_release();
 }

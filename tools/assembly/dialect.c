@@ -1,38 +1,25 @@
 #include "tools/assembly/dialect.h"
 
-#include "tools/assembly/names.h"
-
 #define SEGMENTS "cs ds es fs gs ss"
-#define NAMED_REGISTERS                                                                                                \
-    "rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx edx esi edi ebp esp ax bx cx dx si di bp sp al bl cl dl ah bh "   \
-    "ch dh sil dil bpl spl st " SEGMENTS
+#define SIZES "(byte|[dfqtoyz]?word|[xyz]?mmword|tbyte)"
 #define KEYWORDS                                                                                                       \
     "byte word dword fword qword mmword tbyte oword xmmword ymmword zmmword near far short offset flat and or not "    \
     "xor mod shl shr eq ne lt le gt ge"
+#define BARE_SIZE "(^|[ \t,])(" SIZES ")\\s*([c-gs]s:\\s*)?\\["
+#define SUFFIXED_HEX "(^|[^[:alnum:]_.$\\])([0-9][0-9a-f]*h)\\b"
+#define NASM_DIRECTIVES                                                                                                \
+    "bits [bits section [section segment global extern default cpu align alignb struc incbin use16 use32 use64"
+#define NASM_DATA "db dw dd dq dt do dy dz resb resw resd resq times equ"
+#define NASM_OPERAND                                                                                                   \
+    "\\[\\s*(rel\\s|abs\\s|[c-gs]s:)|[a-z][0-9]*\\s*\\*\\s*[359]\\s*[]+]|(^|[ ,])(st[0-7]\\b|'[^'\\ ,][^',]+'|"        \
+    "([01][01_]+[by]|[0-7]+[qo])\\s*($|,)|(near|strict|" SIZES ")\\s+[-.0-9_a-oq-z])|`|\\$\\$"
 
-static struct span tail_of(struct span word) {
-    return (struct span){word.start + 1, word.length - 1};
-}
-
-bool is_register(struct span word) {
-    static const struct {
-        const char *stem;
-        unsigned first, last;
-    } rows[] = {{"r", 8, 15}, {"xmm", 0, 31}, {"ymm", 0, 31}, {"zmm", 0, 31}, {"mm", 0, 7},
-                {"k", 0, 7},  {"tmm", 0, 7},  {"cr", 0, 15},  {"dr", 0, 15}};
-    if (word.length < 2 || word.length > 5 || is_digit(word.start[0]))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        size_t at = strlen(rows[i].stem);
-        unsigned number = 0;
-        if (!starts_with(word, rows[i].stem) || at == word.length || !is_digit(word.start[at]))
-            continue;
-        for (; at < word.length && is_digit(word.start[at]); at++)
-            number = 10 * number + (unsigned)(word.start[at] - '0');
-        at += i == 0 && at < word.length && text_holds("bwd", text_lower(word.start[at]));
-        return at == word.length && number >= rows[i].first && number <= rows[i].last;
-    }
-    return list_holds(NAMED_REGISTERS, word);
+static bool is_register(struct span word) {
+    return word.length <= 5 && !is_digit(word.start[0]) &&
+           find_pattern(word,
+                        "^(r([89]|1[0-5])[bwd]?|[re]?([a-d]x|[sd]i|[sb]p)|rip|([sd]i|[sb]p)l|[a-d][lh]|[c-gs]s|st|"
+                        "([xyz]mm|[cd]r)[0-9][0-9]?|(t?mm|k)[0-7])$",
+                        NULL);
 }
 
 bool is_reserved(struct span word) {
@@ -41,157 +28,184 @@ bool is_reserved(struct span word) {
 
 /* A macro may put the number in, as in %xmm\n. */
 static bool is_att_register(struct span word) {
-    return word.start[0] == '%' && (is_register(tail_of(word)) || list_holds("xmm ymm zmm", tail_of(word)));
+    struct span name = {word.start + 1, word.length - 1};
+    return word.start[0] == '%' && (is_register(name) || list_holds("xmm ymm zmm", name));
 }
 
-static bool sets_syntax(const struct statement *statement) {
-    return statement->kind == DIRECTIVE && statement_is(statement, ".intel_syntax .att_syntax");
+/* Either with the other's way of writing registers is beyond checking, and is left to the assembler. */
+static enum syntax declared_by(const struct statement *statement, enum syntax otherwise) {
+    bool is_intel = statement_is(statement, ".intel_syntax");
+    if (!is_intel && !statement_is(statement, ".att_syntax"))
+        return otherwise;
+    return is_intel != span_is(span_of(statement->operands), "noprefix") ? SYNTAX_AS_DECLARED
+           : is_intel                                                    ? SYNTAX_INTEL
+                                                                         : SYNTAX_ATT;
 }
 
-enum syntax dialect_shown(const struct statements *row) {
-    enum syntax shown = SYNTAX_UNKNOWN;
-    FOR_EACH_STATEMENT (statement, row) {
-        if (sets_syntax(statement))
-            break;
-        struct span word;
-        if (shown == SYNTAX_UNKNOWN && statement_is(statement, "movsl stosl lodsl scasl cmpsl"))
+static enum syntax shown_by(const struct statement *statement, enum syntax shown) {
+    struct span word;
+    if (!shown && statement_is(statement, "movsl stosl lodsl scasl cmpsl"))
+        return SYNTAX_ATT;
+    for (const char *at = statement->operands; shown != SYNTAX_ATT && next_word(&at, &word);) {
+        if (is_att_register(word) || (statement->kind == INSTRUCTION && !shown && word.start[-1] == '$'))
             shown = SYNTAX_ATT;
-        for (const char *at = statement->operands; next_word(&at, &word);) {
-            bool is_immediate = word.start[-1] == '$' && shown == SYNTAX_UNKNOWN;
-            if (is_att_register(word))
-                return SYNTAX_ATT;
-            if (statement->kind == INSTRUCTION && (is_immediate || is_register(word)))
-                shown = is_immediate ? SYNTAX_ATT : SYNTAX_INTEL;
-        }
+        else if (statement->kind == INSTRUCTION && !shown && is_register(word))
+            shown = SYNTAX_INTEL;
     }
     return shown;
 }
 
-enum syntax dialect_mark(struct statements *row, enum syntax first) {
-    enum syntax current = first, declared = SYNTAX_UNKNOWN;
+struct signs dialect_signs(const struct statements *row) {
+    struct signs signs = {.arithmetic = row->may_divide};
+    void *local_labels = NULL;
     FOR_EACH_STATEMENT (statement, row) {
-        if (sets_syntax(statement)) {
-            /* Either with the other's way of writing registers is beyond checking, and is left to the assembler. */
-            bool is_intel = statement_is(statement, ".intel_syntax");
-            bool is_usual = is_intel == span_is(span_of(statement->operands), "noprefix");
-            current = declared = !is_usual ? SYNTAX_AS_DECLARED : is_intel ? SYNTAX_INTEL : SYNTAX_ATT;
+        const char *operands = statement->operands;
+        if (statement->kind == LABEL) { /* NASM's .loop belongs to the label before it, so it may stand twice. */
+            signs.gnu |= is_digit(statement->text[0]);
+            signs.nasm_operand |=
+                statement->text[0] == '.' && names_add(&local_labels, statement->mnemonic, statement) != statement;
+            continue;
         }
-        statement->syntax = current;
+        signs.declared = declared_by(statement, signs.declared);
+        signs.shown = signs.declared ? signs.shown : shown_by(statement, signs.shown);
+        signs.gnu |= statement->kind != INSTRUCTION || mentions(operands, "ptr rip");
+        if (statement->kind == MACRO_CALL || statement->in_macro || signs.shown == SYNTAX_ATT)
+            continue;
+        struct span second = {operands, strcspn(operands, BLANKS)};
+        signs.nasm_directive |= statement->text[0] == '%' || statement_is(statement, NASM_DIRECTIVES " " NASM_DATA) ||
+                                (second.start[second.length] && list_holds(NASM_DATA, second));
+        signs.nasm_operand |= !signs.gnu && matches(operands, NASM_OPERAND);
+        signs.manual_spelling |= !signs.gnu && (matches(operands, BARE_SIZE) || matches(operands, SUFFIXED_HEX));
+        signs.arithmetic |= strpbrk(operands, "/%<>&|^!='\"") != NULL;
     }
-    return declared;
+    names_free(&local_labels);
+    return signs;
 }
 
-struct checker {
-    const struct statements *row;
-    struct names labels, constants;
-    const char *constant;
-    struct reason *why;
+/* The name to which `.set`, `=` or the like gives a number; empty for any other statement. */
+static struct span assigned_by(const struct statement *statement) {
+    const char *operands = statement->operands;
+    if (statement->kind != LABEL && (operands[0] == '=' || starts_with(span_of(operands), "equ ")))
+        return statement->mnemonic;
+    bool assigns = statement_is(statement, ".set .equ .equiv .eqv %define %assign");
+    return (struct span){operands, assigns ? strcspn(operands, BLANKS ",") : 0};
+}
+
+bool dialect_check_format(const struct statements *row, const char *constant, struct reason *why) {
+    FOR_EACH_STATEMENT (statement, row) {
+        const char *text = statement->text, *cause = NULL;
+        if (statement_is(statement, "includelib public extrn") || mentions(statement->operands, "proc endp"))
+            cause = matches(text, "^(\\S+\\s+(proc|endp)\\b|includelib|public|extrn)")
+                        ? "this is MASM's syntax, as in MSVC's output, which is not read; use gcc's or clang's"
+                        : NULL;
+        else if (statement->kind == INSTRUCTION &&
+                 (is_digit(text[0]) || (strchr(text, '<') && matches(text, "\\s[0-9a-f]+ <[a-z_.].*>$"))))
+            cause = "this looks like Compiler Explorer's binary view, which is not read; turn off 'Compile to binary "
+                    "object' and 'Link to binary', or give objdump's listing with its addresses";
+        else if (statement_is(statement, ".code16 .code16gcc .code32 use16 use32") ||
+                 (statement_is(statement, "bits [bits") && !strstr(text, "64")))
+            cause = "the code runs in 64-bit mode, where those bytes mean something else";
+        else if (strcasestr(text, "times") && matches(text, "\\btimes\\s+([0-9]{8}|0x[0-9a-f]{7})"))
+            cause = "that is more repeats than the limit of 1048576";
+        else if (constant && text_equal(kept_span(assigned_by(statement)), constant))
+            cause = kept_text("--sweep gives %s its values, so the text must not", constant);
+        if (cause)
+            return refuse(&statement->location, why, cause);
+    }
+    return true;
+}
+
+struct symbols {
+    void *labels, *constants, *defined; /* The last holds the constants that have their value by now. */
+    bool sizes_are_arguments;           /* Of a macro or an .irp. */
 };
 
-static bool is_constant(const struct checker *checker, struct span word) {
-    return names_find(&checker->constants, word) != NO_NUMBER ||
-           (checker->constant && spans_equal(word, span_of(checker->constant)));
+static const char *misread_in_att(const struct statement *statement, const struct symbols *symbols) {
+    struct span word, first[GROUPS];
+    for (const char *at = statement->operands; next_word(&at, &word);)
+        if (is_register(word) && word.start[-1] != '{' && !names_find(&symbols->labels, word) &&
+            !names_find(&symbols->constants, word))
+            return kept_text("%s has no %%, but the text is in AT&T syntax; keep to one syntax", kept_span(word));
+    if (statement_branches(statement) || text_holds("$%(", statement->operands[0]) ||
+        !find_pattern(span_of(statement->operands), "^([-+~]?([[:alnum:]_.]+)[^$%(*:\\{,]*)(,|$)", first) ||
+        (!is_digit(first[2].start[0]) && !names_find(&symbols->constants, first[2])))
+        return NULL;
+    const char *number = kept_span(first[1]);
+    return kept_text("in AT&T syntax %s is a memory address; write $%s for the number, or (%s) for the address", number,
+                     number, number);
 }
 
-static bool check_att(const struct checker *checker, const struct statement *statement) {
-    struct span word;
-    for (const char *at = statement->operands; next_word(&at, &word);) {
-        if (is_register(word) && word.start[-1] != '{' && names_find(&checker->labels, word) == NO_NUMBER &&
-            !is_constant(checker, word))
-            return refuse(statement, checker->why, "%.*s has no %%, but the text is in AT&T syntax; keep to one syntax",
-                          SPAN_ARGUMENTS(word));
-    }
-    /* Only the first operand can be an immediate. */
-    struct span operands = span_of(statement->operands), first = span_trim(span_cut(&operands, ",", NULL));
-    const char *at = statement->operands;
-    bool is_plain =
-        next_word(&at, &word) && at <= first.start + first.length && strcspn(first.start, "$%(*:\\{") >= first.length;
-    if (is_plain && !statement_branches(statement) && (is_digit(word.start[0]) || is_constant(checker, word)))
-        return refuse(statement, checker->why,
-                      "in AT&T syntax %.*s is a memory address; write $%.*s for the number, or (%.*s) for the address",
-                      SPAN_ARGUMENTS(first), SPAN_ARGUMENTS(first), SPAN_ARGUMENTS(first));
-    return true;
-}
-
-static bool is_in_brackets(const struct statement *statement, struct span word) {
-    const char *c = word.start;
-    while (c > statement->operands && !text_holds("[]", c[-1]))
-        c--;
-    return c > statement->operands && c[-1] == '[';
-}
-
-static bool check_intel_word(const struct checker *checker, const struct statement *statement, struct span word) {
-    const char *before = word.start - 1;
-    while (before > statement->text && *before == ' ')
-        before--;
-    size_t index = (size_t)(statement - checker->row->items), assigned = names_find(&checker->constants, word);
+static const char *misread_word_in_intel(const struct statement *statement, struct span word,
+                                         const struct symbols *symbols) {
+    size_t zeros = strspn(word.start, "0"), digits = strspn(word.start, "0123456789");
+    const char *next = word.start + word.length + strspn(word.start + word.length, BLANKS);
+    bool has_memory = strchr(statement->operands, '[') != NULL;
     if (is_att_register(word))
-        return refuse(statement, checker->why, "%.*s is AT&T syntax, but the text is declared to be in Intel's",
-                      SPAN_ARGUMENTS(word));
-    if (word.start[-1] == '$' && is_digit(word.start[0]))
-        return refuse(statement, checker->why,
-                      "$%.*s is AT&T syntax, but the registers are Intel's; keep to one syntax", SPAN_ARGUMENTS(word));
-    if (*before == '(' && is_register(word) && !is_in_brackets(statement, word))
-        return refuse(statement, checker->why,
-                      "(%.*s) is the register itself in Intel syntax; memory is [%.*s], or in AT&T syntax (%%%.*s)",
-                      SPAN_ARGUMENTS(word), SPAN_ARGUMENTS(word), SPAN_ARGUMENTS(word));
-    size_t digits = strspn(word.start, "0123456789"), zeros = strspn(word.start, "0");
+        return "is AT&T syntax, but the text is declared to be in Intel's";
+    if (word.start[-1] == '$' && digits > 0)
+        return "has AT&T's $, but the registers are Intel's; keep to one syntax";
+    if (word.start[-1] == '(' && !has_memory && is_register(word))
+        return "in parentheses is the register itself in Intel syntax; memory is [rax], or in AT&T syntax (%rax)";
     if (zeros > 0 && digits == word.length && digits - zeros > 1)
-        return refuse(statement, checker->why, "%.*s is octal to GNU as and decimal to NASM; drop the leading zero",
-                      SPAN_ARGUMENTS(word));
-    if (assigned != NO_NUMBER && assigned > index && !statement->in_macro && !statement_branches(statement) &&
-        !is_in_brackets(statement, word) && !strchr(word.start, '[') && !mentions(statement->operands, "offset"))
-        return refuse(statement, checker->why,
-                      "%.*s gets its value only later, so GNU as would take it for a memory "
-                      "address; define it first",
-                      SPAN_ARGUMENTS(word));
-    if (names_find(&checker->labels, word) != NO_NUMBER && is_reserved(word) &&
+        return "is octal to GNU as and decimal to NASM; drop the leading zero";
+    if ((word.start[0] == '\\' && symbols->sizes_are_arguments && *next == '[') ||
+        (*next && !text_holds(",]*", *next) && text_holds(" \t,[", word.start[-1]) && !is_register(word) &&
+         find_pattern(word, "^(" SIZES "|near|far)$", NULL) && !matches(next, "^(ptr|bcst)")))
+        return "with no 'ptr' is a number to GNU as, which would add it to the operand; write 'ptr' after it";
+    if (names_find(&symbols->constants, word) && !names_find(&symbols->defined, word) && !statement->in_macro &&
+        !statement_branches(statement) && !matches(word.start, "^[^,]*[][]") &&
+        !mentions(statement->operands, "offset"))
+        return "gets its value only later, so GNU as would take it for a memory address; define it first";
+    if (names_find(&symbols->labels, word) && is_reserved(word) &&
         (statement_branches(statement) || mentions(statement->operands, "rip")))
-        return refuse(statement, checker->why, "in Intel syntax %.*s cannot name a label; rename it",
-                      SPAN_ARGUMENTS(word));
-    return true;
+        return "cannot name a label in Intel syntax; rename it";
+    return NULL;
 }
 
-static bool check_intel(const struct checker *checker, const struct statement *statement) {
-    size_t words = 0, registers = 0;
-    struct span word;
-    for (const char *at = statement->operands; next_word(&at, &word); words++) {
-        if (!check_intel_word(checker, statement, word))
-            return false;
-        registers += is_register(word) && text_lower(word.start[0]) == 'r' && !is_in_brackets(statement, word);
+static const char *misread_in_intel(struct statement *statement, const struct symbols *symbols) {
+    struct span word, found[GROUPS];
+    while (find_pattern(span_of(statement->operands), SUFFIXED_HEX, found))
+        statement_replace(statement, found[2], kept_text("0x%.*s", (int)found[2].length - 1, found[2].start));
+    while (find_pattern(span_of(statement->operands), BARE_SIZE, found)) {
+        const char *size = span_is(found[2], "tword") ? "tbyte" : kept_span(found[2]);
+        statement_replace(statement, found[2], kept_text(matches(size, "^[yz]w") ? "%.1smmword ptr" : "%s ptr", size));
     }
-    if (words == 2 && registers == 2 && statement_is(statement, "movq addq subq andq orq xorq cmpq adcq sbbq imulq"))
-        return refuse(statement, checker->why,
-                      "its suffix is AT&T's and its registers are Intel's, so which operand "
-                      "is the destination is not clear; add the %% signs or drop the q");
-    return true;
+    for (const char *at = statement->operands, *cause; next_word(&at, &word);)
+        if ((cause = misread_word_in_intel(statement, word, symbols)))
+            return kept_text("'%s' %s", kept_span(word), cause);
+    if (statement_is(statement, "movq addq subq andq orq xorq cmpq adcq sbbq imulq") &&
+        matches(statement->operands, "^r[a-z0-9]{1,2}\\s*,\\s*r[a-z0-9]{1,2}$"))
+        return "its suffix is AT&T's and its registers are Intel's, so which operand is the destination is not clear; "
+               "add the % signs or drop the q";
+    return NULL;
 }
 
-static bool check(const struct checker *checker, const struct statement *statement) {
-    if (statement->kind == LABEL && list_holds(SEGMENTS, span_of(statement->text)))
-        return refuse(statement, checker->why, "GNU as would take %s: for a label; the segment goes in the operand",
-                      statement->text);
-    if (statement->kind == DIRECTIVE && statement_is(statement, ".code16 .code16gcc .code32"))
-        return refuse(statement, checker->why, "the code runs in 64-bit mode, where those bytes mean something else");
-    if (statement->kind != INSTRUCTION || statement->syntax == SYNTAX_AS_DECLARED || statement->dropped)
-        return true;
-    return statement->syntax == SYNTAX_ATT ? check_att(checker, statement) : check_intel(checker, statement);
-}
-
-bool dialect_check(const struct statements *row, const char *constant, struct reason *why) {
-    struct checker checker = {row, names_of_labels(row), .constant = constant, .why = why};
-    bool good = true;
-    for (size_t i = 0; i < row->count; i++) {
-        struct span name = statement_assigns(&row->items[i]);
-        const char *value = row->items[i].operands;
-        if (name.length > 0 && constant && spans_equal(name, span_of(constant)))
-            good = refuse(&row->items[i], why, "--sweep gives %s its values, so the text must not", constant);
-        if (name.length > 0 && !strchr(value, '%')) /* With a %, it is another name for a register. */
-            names_add(&checker.constants, name, i);
+bool dialect_check_gnu(struct statements *row, enum syntax syntax, const char *constant, struct reason *why) {
+    struct symbols symbols = {0};
+    const char *cause = NULL;
+    if (constant)
+        names_add(&symbols.defined, span_of(constant), names_add(&symbols.constants, span_of(constant), row));
+    FOR_EACH_STATEMENT (statement, row) {
+        if (statement->kind == LABEL && !is_digit(statement->text[0]))
+            names_add(&symbols.labels, statement->mnemonic, row);
+        if (assigned_by(statement).length > 0 && !strchr(statement->operands, '%')) /* That would name a register. */
+            names_add(&symbols.constants, assigned_by(statement), row);
+        symbols.sizes_are_arguments |= (statement->kind == MACRO_CALL || statement_is(statement, ".irp")) &&
+                                       matches(statement->operands, "\\b" SIZES "\\s*(,|$)");
     }
-    for (size_t i = 0; good && i < row->count; i++)
-        good = check(&checker, &row->items[i]);
-    names_free(&checker.labels);
-    names_free(&checker.constants);
-    return good;
+    for (struct statement *statement = row->first; statement && !cause; statement = statement->next) {
+        syntax = declared_by(statement, syntax);
+        if (assigned_by(statement).length > 0)
+            names_add(&symbols.defined, assigned_by(statement), row);
+        if (statement->kind == LABEL && list_holds(SEGMENTS, statement->mnemonic))
+            cause = "GNU as would take the segment for a label; it goes in the operand";
+        else if (statement->kind == INSTRUCTION && syntax != SYNTAX_AS_DECLARED)
+            cause = syntax == SYNTAX_ATT ? misread_in_att(statement, &symbols) : misread_in_intel(statement, &symbols);
+        if (cause)
+            refuse(&statement->location, why, cause);
+    }
+    names_free(&symbols.labels);
+    names_free(&symbols.constants);
+    names_free(&symbols.defined);
+    return !cause;
 }

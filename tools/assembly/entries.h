@@ -3,27 +3,18 @@
 
 #include "tools/assembly/source.h"
 
-/* The name under which the preprocessor is given the macros that come first. */
-#define OWN_MACROS "baretick's macros"
-
 /* Blanks the lines that are comments to an assembler and would be directives to the preprocessor, and those that
- * include the core's headers, which are not on the user's disk. */
-void entries_prepare(const char *text, FILE *out);
-/* Whether an #if or #elif names the symbol. */
-bool entries_test_symbol(const char *text, const char *symbol);
+ * include the core's headers, which are not on the user's disk. False if a directive tests or defines `symbol`. */
+bool entries_prepare(const char *text, const char *symbol, int fd);
 
-/* Start from all zeros. */
-struct entries {
-    struct stretch {
-        const char *verbatim; /* Our own macros, a BENCH, a BODY or an END. NULL for the user's other text. */
-        struct location location;
-        struct found found;
-    } * stretches;
-    size_t count;
-    struct statements texts;
-    struct context context;
+struct stretch {
+    struct stretch *next;
+    const char *marker; /* A BENCH, a BODY or an END. NULL for the text between them. */
+    struct location location;
+    struct found found;
 };
 
-bool entries_read(struct span preprocessed, struct reading reading, struct entries *out, struct reason *why);
-void entries_write(const struct entries *entries, struct source_file *source);
-void entries_free(struct entries *entries);
+/* Returns the first, or NULL with the reason. */
+struct stretch *entries_read(struct span preprocessed, struct reading reading, struct reason *why);
+/* A stretch that is for nasm leaves only an empty part, of the kind nasm.INDEX. */
+void entries_write(const struct stretch *first, struct source_file *source);

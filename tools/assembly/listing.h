@@ -4,8 +4,12 @@
 
 #include "tools/assembly/statements.h"
 
+/* A section's name holds the first, and then where in a cache line it starts. It ends in the second if it has bytes. */
+#define LISTED_AT ".listed_at."
+#define LISTED_BYTES ".bytes"
+/* A line that needs what only the linked program had gets a relocation, to an undefined symbol whose name is this and
+ * the reason. So it is refused only if its function is measured. */
+#define MISSING_PREFIX "?"
+
 bool is_listing(struct span text);
-/* What only the linked program had, such as a call's target or a constant, becomes its statement's `problem`. */
 bool listing_read(struct statements *row, struct span text, struct location start, struct reason *why);
-/* For what is left once other functions are dropped: refuses a problem, and keeps the distances that jumps span. */
-bool listing_join(struct statements *row, struct reason *why);

@@ -3,143 +3,134 @@
 #include <stdlib.h>
 
 #include "kernel/measure/harness/harness.h"
-#include "tools/assembly/sections.h"
 #include "tools/support/plan_text.h"
 
-#define MACROS                                                                                                         \
-    ".macro BARETICK_POOL\n.endm\n"                                                                                    \
-    ".macro BARETICK_PART\n"                                                                                           \
-    ".section " PART_PREFIX "pool.\\@, \"ax\"\n"                                                                       \
-    ".section " PART_PREFIX "code.\\@, \"ax\"\n"                                                                       \
-    ".purgem BARETICK_POOL\n"                                                                                          \
-    ".macro BARETICK_POOL number\n.pushsection " PART_PREFIX "pool.\\@, \\number\n.endm\n"                             \
+#define GNU_START                                                                                                      \
+    ".macro BARETICK_TEXT\n.endm\n"                                                                                    \
+    ".macro BARETICK_PART kind=code\n"                                                                                 \
+    ".section " PART_PREFIX "\\kind\\().\\@, \"ax\"\n"                                                                 \
+    ".purgem BARETICK_TEXT\n"                                                                                          \
+    ".macro BARETICK_TEXT how, sub\n\\how " PART_PREFIX                                                                \
+    "\\kind\\().\\@\n.if \\sub\n.subsection \\sub\n.endif\n.endm\n"                                                    \
     ".endm"
-#define INTEL_SYNTAX ".intel_syntax noprefix"
-#define ENTRY_LABEL "8010"
-/* The pool's subsections: the function's sections in order, and then those of the constants. */
-enum { FIRST_CONSTANTS = 4097, IN_THE_PART = -1, MESSAGES_SHOWN = 10 };
-
-static void end_line(struct source_file *source, const struct location *location) {
-    (void)fputc('\n', source->out);
-    source->origins = grow(source->origins, source->lines, sizeof *source->origins);
-    source->origins[source->lines++] = (struct line_origin){location, source->remark};
-}
+/* It would align .text to 16 bytes, and each copy would be padded to that. */
+#define NASM_START "section .text align=1"
+/* Part of a compiler's output has only half of what these need, and those of other systems are unknown to GNU as. */
+#define FOR_OTHER_TOOLS                                                                                                \
+    "^\\.(cfi_|seh_|addrsig|type\\s+[0-9]|(file|loc|size|ident|globa?l|hidden|protected|internal|weak|local|extern|"   \
+    "def|scl|endef|build_version|macosx_version_min|subsections_via_symbols|private_extern|(end_)?data_region)\\b)"
+enum { MESSAGES_SHOWN = 10 };
 
 void source_add_text(struct source_file *source, const struct location *location, const char *text) {
     for (struct span rest = span_of(text); rest.length > 0;) {
         struct span line = span_cut(&rest, "\n", NULL);
-        (void)fwrite(line.start, 1, line.length, source->out);
-        end_line(source, location);
+        (void)fprintf(source->out, "%.*s\n", (int)line.length, line.start);
+        source->origins = grow(source->origins, source->lines, sizeof *source->origins);
+        source->origins[source->lines++] = (struct line_origin){location, source->remark};
     }
 }
 
-void source_begin(struct source_file *source) {
-    *source = (struct source_file){0};
+void source_begin(struct source_file *source, bool is_nasm) {
+    *source = (struct source_file){is_nasm};
     source->out = open_text(&source->text, &source->length);
-    source_add_text(source, NULL, MACROS);
+    source_add_text(source, NULL, is_nasm ? NASM_START : GNU_START);
 }
 
-static void write_renamed(const struct source_file *source, const struct statement *statement,
-                          const struct names *renamed) {
-    const char *written = statement->text, *at = statement->kind == LABEL ? written : statement->operands;
-    for (struct span word; renamed->count > 0 && next_word(&at, &word);) {
-        if (names_find(renamed, word) == NO_NUMBER)
-            continue;
-        (void)fprintf(source->out, "%.*s.%zu", (int)(at - written), written, source->stretches);
-        written = at;
-    }
-    (void)fprintf(source->out, statement->kind == LABEL ? "%s:" : "%s", written);
+/* One text on its way to GNU as. */
+struct writer {
+    size_t stretch;
+    enum { CODE, DATA, NOTES } kind; /* Of the section at hand. */
+    bool is_compilers;
+    void *renamed, *subsections;
+};
+
+/* The directive, with a name for the section that no other part has. A compiler's code goes into one section, so that
+ * the jumps to a function's cold part are as short as they can be. */
+static const char *own_section(struct writer *writer, const struct statement *statement, size_t line) {
+    struct span found[GROUPS];
+    bool is_named = statement_is(statement, ".section .pushsection");
+    const char *how = is_named ? kept_span(statement->mnemonic) : ".section", *operands = statement->operands;
+    if (!find_pattern(span_of(is_named ? operands : statement->text), "^\"?(__[a-z]+,)?([^\", \t]+)", found))
+        return NULL;
+    const char *name = kept_span(found[2]);
+    writer->kind = matches(name, "^(\\.|__)text") || strstr(operands, "\"ax")           ? CODE
+                   : matches(name, "debug|^\\.(note|eh_frame|comment|gcc_except|llvm)") ? NOTES
+                                                                                        : DATA;
+    if (matches(name, "^(\\.|__)text$"))
+        return kept_text("BARETICK_TEXT %s, %s", how, is_named || !*operands ? "0" : operands);
+    if (writer->kind == CODE && writer->is_compilers)
+        return names_add(&writer->subsections, span_of(name), kept_text("BARETICK_TEXT .section, %zu", line));
+    if (writer->kind == CODE)
+        return kept_text("%s \".text.%zu%s\", \"ax\"", how, writer->stretch, name);
+    if (matches(name, "^\\.(ro?data|data\\.rel\\.ro)") || span_is(found[1], "__TEXT,") || strstr(operands, "\"a\""))
+        return kept_text("%s \"" CONSTANTS_PREFIX "%zu%s\", \"ax\"", how, writer->stretch, name);
+    return kept_text("%s \"%s.%zu%s\"", how, matches(name, "^\\.t?bss") ? ".bss" : ".data", writer->stretch, name);
 }
 
-static struct names rename_labels(struct source_file *source, const struct statements *row) {
-    struct names renamed = {0};
-    FOR_EACH_STATEMENT (statement, row) {
-        if (statement->kind != LABEL || statement->in_macro || statement->dropped || is_digit(statement->text[0]))
-            continue;
-        names_add(&source->labels, span_of(statement->text), source->stretches);
-        if (names_find(&source->labels, span_of(statement->text)) != source->stretches)
-            names_add(&renamed, span_of(statement->text), 0);
-    }
-    return renamed;
+/* What stands for a directive: empty to drop it, and NULL to leave it as it is. */
+static const char *own_directive(struct writer *writer, const struct statement *statement, size_t line) {
+    const char *operands = statement->operands;
+    writer->is_compilers |= statement_is(statement, ".file .cfi_startproc");
+    if (statement_is(statement, ".previous .popsection"))
+        writer->kind = CODE;
+    if (statement_is(statement, ".section .pushsection .text .data .bss"))
+        return own_section(writer, statement, line);
+    if (writer->is_compilers && writer->kind == DATA && statement_is(statement, ".align .balign .p2align") &&
+        !strchr(operands, ','))
+        return kept_text(ALIGNMENT_PREFIX "%zu: .size " ALIGNMENT_PREFIX "%zu, %s(%s)", line, line,
+                         statement_is(statement, ".p2align") ? "1 << " : "", operands);
+    /* The assembler makes all the copies of the text first, which can take minutes and all memory. */
+    if (statement_is(statement, ".rept"))
+        return kept_text(".if (%s) > %d; .error \"that is more repeats than the limit of %d\"; .abort; .endif\n%s",
+                         operands, SNIPPET_LIMIT_BYTES, SNIPPET_LIMIT_BYTES, statement->text);
+    return matches(statement->text, FOR_OTHER_TOOLS) ? "" : NULL;
 }
 
-static int subsection_of(const struct found *found, const struct statement *statement) {
-    int section = found->row.is_listing ? 0 : (int)statement->section;
-    if (statement->place == IN_CONSTANTS)
-        return FIRST_CONSTANTS + section;
-    return statement->place == IN_CODE && found->function.form == FORM_CALLED ? section : IN_THE_PART;
-}
-
-static void change_subsection(struct source_file *source, int *current, int wanted) {
-    if (wanted != *current && *current != IN_THE_PART)
-        source_add_text(source, NULL, ".popsection");
-    if (wanted != *current && wanted != IN_THE_PART) {
-        (void)fprintf(source->out, "BARETICK_POOL %d", wanted);
-        end_line(source, NULL);
-    }
-    *current = wanted;
-}
-
-/* They are kept on the stack, above where a function would look for eight more arguments. */
-static void move_arguments(struct source_file *source, unsigned arguments, bool back) {
-    for (size_t i = 0; i < COUNT_OF(argument_registers); i++) {
-        int length = (int)strcspn(argument_registers[i], " ");
-        if (!(arguments >> i & 1))
-            continue;
-        if (back)
-            (void)fprintf(source->out, "mov %.*s, [rsp + %zu]", length, argument_registers[i], 64 + 8 * i);
-        else
-            (void)fprintf(source->out, "mov [rsp + %zu], %.*s", 64 + 8 * i, length, argument_registers[i]);
-        end_line(source, NULL);
-    }
-}
-
-static void add_call(struct source_file *source, unsigned arguments) {
-    source_add_text(source, NULL, INTEL_SYNTAX);
-    move_arguments(source, arguments, false);
-    source_add_text(source, NULL, "call " ENTRY_LABEL "f");
-    move_arguments(source, arguments, true);
-}
-
-/* The assembler makes all the copies of the text first, which can take minutes and all memory. */
-static void guard_repeat(struct source_file *source, const struct statement *statement) {
-    (void)fprintf(source->out, ".if (%s) > %d; .error \"that is more repeats than the limit of %d\"; .abort; .endif",
-                  statement->operands, SNIPPET_LIMIT_BYTES, SNIPPET_LIMIT_BYTES);
-    end_line(source, &statement->location);
-}
-
-void source_add_found(struct source_file *source, const struct found *found) {
-    source->stretches++;
-    struct names renamed = rename_labels(source, &found->row);
-    bool awaits_entry = found->function.form == FORM_CALLED;
-    int subsection = IN_THE_PART;
-    if (awaits_entry)
-        add_call(source, found->function.arguments);
-    if (found->syntax != SYNTAX_AS_DECLARED)
-        source_add_text(source, NULL, found->syntax == SYNTAX_ATT ? ".att_syntax" : INTEL_SYNTAX);
-    for (size_t i = 0; i < found->row.count; i++) {
-        const struct statement *statement = &found->row.items[i];
-        if (statement->dropped)
-            continue;
-        change_subsection(source, &subsection, subsection_of(found, statement));
-        if (awaits_entry && i >= found->function.entry && statement->place == IN_CODE) {
-            source_add_text(source, NULL, ENTRY_LABEL ":");
-            awaits_entry = false;
+static const char *with_names(const struct statement *statement, void *const *renamed, size_t stretch) {
+    const char *text = "", *rest = statement->text, *at = statement->kind == LABEL ? rest : statement->operands;
+    for (struct span word; *renamed && next_word(&at, &word);) {
+        if (names_find(renamed, word)) {
+            text = kept_text("%s%.*s$%zu", text, (int)(at - rest), rest, stretch);
+            rest = at;
         }
-        /* Its own alignment was hidden, and no instruction asks for more. */
-        if (statement->kind == LABEL && statement->section == UNMARKED_CONSTANTS && !found->row.is_listing &&
-            starts_with(span_of(statement->text), ".L"))
-            source_add_text(source, NULL, ".balign 64");
-        if (statement->kind == DIRECTIVE && statement_is(statement, ".rept"))
-            guard_repeat(source, statement);
-        if (statement->bytes)
-            (void)fputs(statement->bytes, source->out);
-        else
-            write_renamed(source, statement, &renamed);
-        end_line(source, &statement->location);
     }
-    change_subsection(source, &subsection, IN_THE_PART);
-    names_free(&renamed);
+    return kept_text(statement->kind == LABEL ? "%s%s:" : "%s%s", text, rest);
+}
+
+static void add_for_gnu(struct source_file *source, const struct found *found) {
+    struct writer writer = {++source->stretches};
+    void *mark = kept(1);
+    FOR_EACH_STATEMENT (label, &found->row)
+        if (label->kind == LABEL && !label->in_macro && !is_digit(label->text[0]) &&
+            names_add(&source->labels, label->mnemonic, mark) != mark)
+            names_add(&writer.renamed, label->mnemonic, mark);
+    if (found->syntax != SYNTAX_AS_DECLARED)
+        source_add_text(source, NULL, found->syntax == SYNTAX_ATT ? ".att_syntax" : ".intel_syntax noprefix");
+    FOR_EACH_STATEMENT (statement, &found->row) {
+        const char *own = statement->instead;
+        if (!own && statement->kind == DIRECTIVE)
+            own = own_directive(&writer, statement, source->lines);
+        if (statement->kind == INSTRUCTION && writer.kind != CODE && !statement->in_macro)
+            own = ".error \"it stands in a section for data, where it would never run\"";
+        source_add_text(source, &statement->location, text_or(own, ""));
+        if ((!own || statement->kind == LABEL) && (writer.kind != NOTES || statement->in_macro))
+            source_add_text(source, &statement->location, with_names(statement, &writer.renamed, writer.stretch));
+    }
+    names_free(&writer.renamed);
+    names_free(&writer.subsections);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): once for each text between snippets. */
+void source_add_found(struct source_file *source, const struct found *found) {
+    if (found->prelude)
+        source_add_found(source, found->prelude);
+    FOR_EACH_STATEMENT (statement, &found->row) {
+        source->returns |= strcasestr(statement->text, "ret") != NULL;
+        if (source->is_nasm)
+            source_add_text(source, &statement->location, with_names(statement, &(void *){NULL}, 0));
+    }
+    if (!source->is_nasm)
+        add_for_gnu(source, found);
 }
 
 struct span source_text(struct source_file *source) {
@@ -157,35 +148,14 @@ void source_free(struct source_file *source) {
 
 /* Takes "PATH:LINE: " off the front. NULL unless it names a line of the user's. */
 static const struct line_origin *take_origin(const struct source_file *source, const char *path, struct span *message) {
-    size_t number = 0;
-    if (!starts_with(*message, path))
+    struct span found[GROUPS];
+    if (!starts_with(*message, path) ||
+        !find_pattern((struct span){message->start + strlen(path), message->length - strlen(path)},
+                      "^:([0-9]*):?\\s*(.*)", found))
         return NULL;
-    const char *c = message->start + strlen(path), *end = message->start + message->length;
-    for (; c < end && (is_digit(*c) || *c == ':'); c++)
-        number = *c == ':' ? number : 10 * number + (size_t)(*c - '0');
-    *message = span_trim((struct span){c, (size_t)(end - c)});
+    size_t number = strtoul(found[1].start, NULL, 10);
+    *message = found[2];
     return number - 1 < source->lines && source->origins[number - 1].location ? &source->origins[number - 1] : NULL;
-}
-
-/* Any other warning is of a value that was cut short or a size that was guessed. */
-static bool is_harmless(const char *message) {
-    static const char *const signs[] = {"translating to", "without `*'", "stand-alone", "is not valid here",
-                                        "ineffectual"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(message, signs[i]))
-            return true;
-    return false;
-}
-
-static void relay(const struct line_origin *origin, const char *message, const struct sink *sink) {
-    char place[sizeof(struct reason)] = "the assembler";
-    if (origin)
-        location_format(origin->location, place, sizeof place);
-    bool is_prose =
-        strstr(message, "no such instruction") || strstr(message, "junk") || strstr(message, "too many mem");
-    sink_line(sink, "baretick: %s%s: %s", place, origin && origin->remark ? origin->remark : "", message);
-    if (origin && origin->location->follows_semicolon && is_prose)
-        sink_line(sink, "baretick: a ; starts another statement; start a comment with #, or give --syntax nasm");
 }
 
 bool source_relay(const struct source_file *source, const char *path, const char *messages, const struct sink *sink) {
@@ -194,10 +164,8 @@ bool source_relay(const struct source_file *source, const char *path, const char
     for (struct span rest = span_of(messages); rest.length > 0;) {
         struct span line = span_cut(&rest, "\n", NULL);
         const struct line_origin *origin = take_origin(source, path, &line);
-        char message[sizeof(struct reason)];
-        text_format(message, sizeof message, "%.*s", (int)line.length, line.start);
-        if (line.length == 0 || strstr(message, "Assembler messages") || strstr(message, ".abort detected") ||
-            starts_with(line, "Info:"))
+        const char *message = kept_span(line);
+        if (matches(message, "^$|Assembler messages|\\.abort detected|^Info:|^\\.\\.\\. from"))
             continue;
         /* A line of one of our macros is followed by that which called it. */
         for (struct span later = rest; !origin && later.length > 0;) {
@@ -207,9 +175,15 @@ bool source_relay(const struct source_file *source, const char *path, const char
                 break;
             origin = caller;
         }
-        good = good && is_harmless(message);
-        if (shown++ < MESSAGES_SHOWN)
-            relay(origin, message, sink);
+        /* Any other warning is of a value that was cut short, a size that was guessed or a word taken for a label. */
+        good = good && matches(message, "translating to|without `\\*'|stand-alone|is not valid here|ineffectual");
+        if (shown++ >= MESSAGES_SHOWN)
+            continue;
+        sink_line(sink, "baretick: %s%s: %s%s", origin ? location_text(origin->location) : "the assembler",
+                  origin ? text_or(origin->remark, "") : "", source->is_nasm ? "nasm: " : "", message);
+        if (origin && origin->location->follows_semicolon &&
+            matches(message, "no such instruction|junk|too many mem|instruction expected|label alone"))
+            sink_line(sink, "baretick: a ; starts another statement; start a comment with #, or give --syntax nasm");
     }
     return good;
 }

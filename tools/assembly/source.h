@@ -1,15 +1,21 @@
-/* The file that GNU as is given, and the way back from its messages to the user's own text.
+/* The file that an assembler is given, and the way back from its messages to the user's own text.
  *
- * BARETICK_PART starts a part of a snippet with two sections: one named .part.pool.N for its constants and called
- * functions, then .part.code.N. So a reference from one part to another shows as a relocation. */
+ * One run of GNU as makes many parts of snippets. BARETICK_PART starts each with a section .part.KIND.N, which stands
+ * for .text; the sections that its text names get names of their own, and so follow it in the object. */
 #pragma once
 
 #include "tools/assembly/found.h"
 
 #define PART_PREFIX ".part."
+/* Such a section is marked as code, only so that it is padded with NOPs. */
+#define CONSTANTS_PREFIX ".constants."
+/* In a compiler's constants, a symbol of this name stands for each alignment, as its size: the padding depends on what
+ * comes to lie before them. */
+#define ALIGNMENT_PREFIX ".Lalignment."
 
-/* Points into what was added, and to itself. */
+/* Points to itself. */
 struct source_file {
+    bool is_nasm, returns;
     FILE *out;
     char *text;
     size_t length;
@@ -17,13 +23,12 @@ struct source_file {
         const struct location *location; /* NULL for a line of our own. */
         const char *remark;
     } * origins;
-    size_t lines;
+    size_t lines, stretches;
     const char *remark; /* Added to messages about the lines from now on, or NULL. */
-    struct names labels;
-    size_t stretches;
+    void *labels;
 };
 
-void source_begin(struct source_file *source);
+void source_begin(struct source_file *source, bool is_nasm);
 /* Any number of whole lines, the last without its newline. */
 void source_add_text(struct source_file *source, const struct location *location, const char *text);
 /* Renames its labels where text that was added before has the same. */

@@ -2,93 +2,9 @@
 
 #include <stdlib.h>
 
-#define BLANKS " \t"
 #define PREFIXES "rep repe repz repne repnz lock notrack bnd data16 addr32 cs ds es fs gs ss xacquire xrelease rex.w"
-
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_symbol_character(char c) {
-    return (text_lower(c) >= 'a' && text_lower(c) <= 'z') || is_digit(c) || text_holds("_.$", c) || (uint8_t)c >= 0x80;
-}
-
-bool starts_with(struct span text, const char *prefix) {
-    return text.length >= strlen(prefix) && span_is((struct span){text.start, strlen(prefix)}, prefix);
-}
-
-bool spans_equal(struct span a, struct span b) {
-    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
-}
-
-/* Of the string or character constant that starts the text, and otherwise 1. */
-static size_t token_length(const char *text, size_t length) {
-    size_t i = 1;
-    if (text[0] == '\'' && length > 1) {
-        i = text[1] == '\\' && length > 2 ? 3 : 2;
-        return i + (i < length && text[i] == '\'');
-    }
-    if (text[0] != '"')
-        return 1;
-    while (i < length && text[i] != '"')
-        i += text[i] == '\\' && i + 1 < length ? 2 : 1;
-    return i + (i < length);
-}
-
-bool next_word(const char **at, struct span *word) {
-    const char *c = *at;
-    while (*c && (*c == '$' || !is_symbol_character(c[*c == '%' || *c == '\\'])))
-        c += text_holds("\"'", *c) ? token_length(c, strlen(c)) : 1;
-    *word = (struct span){c, *c != '\0'};
-    while (is_symbol_character(c[word->length]))
-        word->length++;
-    *at = c + word->length;
-    return word->length > 0;
-}
-
-bool mentions(const char *text, const char *list) {
-    for (struct span word; next_word(&text, &word);)
-        if (list_holds(list, word.start[0] == '%' ? (struct span){word.start + 1, word.length - 1} : word))
-            return true;
-    return false;
-}
-
-static char *keep(struct statements *row, size_t length) {
-    row->texts = grow(row->texts, row->text_count, sizeof *row->texts);
-    return row->texts[row->text_count++] = allocate(length + 1, 1);
-}
-
-const char *statements_text(struct statements *row, const char *format, ...) {
-    va_list arguments, again;
-    va_start(arguments, format);
-    va_copy(again, arguments);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    char *text = keep(row, length);
-    (void)vsnprintf(text, length + 1, format, again);
-    va_end(again);
-    va_end(arguments);
-    return text;
-}
-
-static char *copy_of(struct statements *row, struct span text) {
-    return memcpy(keep(row, text.length), text.start, text.length);
-}
-
-const char *symbol_for(struct statements *row, struct span name) {
-    char *symbol = copy_of(row, name);
-    for (char *c = symbol; *c; c++)
-        if (!is_symbol_character(*c))
-            *c = '_';
-    return symbol;
-}
-
-void statements_free(struct statements *row) {
-    for (size_t i = 0; i < row->text_count; i++)
-        free(row->texts[i]);
-    free(row->texts);
-    free(row->items);
-    *row = (struct statements){0};
-}
+#define INCLUDED_LIMIT_BYTES (16 * MIB)
+enum { INCLUDES_LIMIT = 64 };
 
 void statement_set(struct statement *statement, const char *text) {
     statement->text = text;
@@ -99,35 +15,26 @@ void statement_set(struct statement *statement, const char *text) {
     } while (*text && *text != '=' &&
              (statement->mnemonic.start[0] == '{' || list_holds(PREFIXES, statement->mnemonic)));
     statement->operands = text;
-    if (statement->kind != LABEL && statement->kind != MACRO_CALL)
-        statement->kind = statement->text[0] == '.' || *text == '=' ? DIRECTIVE : INSTRUCTION;
+    if (statement->kind == INSTRUCTION && (statement->text[0] == '.' || *text == '='))
+        statement->kind = DIRECTIVE;
 }
 
-const char *statement_replace(struct statements *row, struct statement *statement, struct span part, const char *with) {
+void statement_replace(struct statement *statement, struct span part, const char *with) {
     int before = (int)(part.start - statement->text);
-    statement_set(statement, statements_text(row, "%.*s%s%s", before, statement->text, with, part.start + part.length));
-    return statement->text + before + strlen(with);
+    statement_set(statement, kept_text("%.*s%s%s", before, statement->text, with, part.start + part.length));
 }
 
 struct statement *statements_add(struct statements *row, enum statement_kind kind, const char *text,
                                  struct location location) {
-    row->items = grow(row->items, row->count, sizeof *row->items);
-    struct statement *statement = &row->items[row->count++];
+    struct statement *statement = kept(sizeof *statement);
     *statement = (struct statement){.kind = kind, .location = location};
     statement_set(statement, text);
-    return statement;
+    *(row->last ? &row->last->next : &row->first) = statement;
+    return row->last = statement;
 }
 
 bool statement_is(const struct statement *statement, const char *list) {
     return statement->kind != LABEL && list_holds(list, statement->mnemonic);
-}
-
-struct span statement_assigns(const struct statement *statement) {
-    const char *operands = statement->operands;
-    if (statement->kind == DIRECTIVE && operands[0] == '=')
-        return statement->mnemonic;
-    bool assigns = statement->kind == DIRECTIVE && statement_is(statement, ".set .equ .equiv .eqv");
-    return (struct span){operands, assigns ? strcspn(operands, BLANKS ",") : 0};
 }
 
 bool statement_branches(const struct statement *statement) {
@@ -136,179 +43,132 @@ bool statement_branches(const struct statement *statement) {
             statement_is(statement, "call callq xbegin"));
 }
 
-bool statement_returns(const struct statement *statement) {
-    return statement_is(statement, "ret retq");
-}
-
 bool statement_ends_flow(const struct statement *statement) {
     return statement_is(statement, "ret retq jmp jmpq ud2 hlt");
 }
 
-bool statement_aligns(const struct statement *statement) {
-    return statement->kind == DIRECTIVE && statement_is(statement, ".align .balign .p2align");
+/* So that included text is read with the same care. One that cannot be had is left for the assembler to complain of. */
+/* NOLINTNEXTLINE(misc-no-recursion): INCLUDES_LIMIT bounds it. */
+static bool include(struct statements *row, const char *statement) {
+    struct span groups[GROUPS];
+    size_t length;
+    if (*statement != '.' || !row->folder || row->included == INCLUDES_LIMIT ||
+        !find_pattern(span_of(statement), "^\\.include\\s*\"([^\"]*)", groups))
+        return false;
+    const char *path = kept_span(groups[1]);
+    char *text = read_file(path, INCLUDED_LIMIT_BYTES, &length);
+    if (!text)
+        text = read_file(path = kept_text("%s/%s", row->folder, path), INCLUDED_LIMIT_BYTES, &length);
+    bool is_read = text && length <= INCLUDED_LIMIT_BYTES;
+    row->included += is_read;
+    if (is_read)
+        statements_split(row, span_of(plain_text(span_of(text))), (struct location){path, LINE_OF_FILE, 1});
+    free(text);
+    return is_read;
 }
 
-bool statement_pads(const struct statement *statement) {
-    return statement_aligns(statement) || (statement->kind == INSTRUCTION && starts_with(statement->mnemonic, "nop")) ||
-           statement_is(statement, "int3") || (statement_is(statement, "xchg") && mentions(statement->operands, "ax"));
-}
-
-bool statement_is_data(const struct statement *statement) {
-    return statement->kind == DIRECTIVE &&
-           statement_is(statement, ".byte .short .word .value .long .int .quad .octa .float .single .double .zero "
-                                   ".ascii .asciz .string .fill .space .skip .2byte .4byte .8byte");
-}
-
-/* With the backslashes by which a macro makes a name of its own. */
+/* With the backslashes by which a macro makes a name of its own. Compiler Explorer shows a demangled name alone. */
 static size_t label_length(const char *text) {
     size_t length = 0;
     while (is_symbol_character(text[length]) || text[length] == '\\')
         length += strncmp(text + length, "\\()", 3) == 0 ? 3 : strncmp(text + length, "\\@", 2) == 0 ? 2 : 1;
-    return text[length + strspn(text + length, BLANKS)] == ':' ? length : 0;
+    size_t colon = length + strspn(text + length, BLANKS);
+    if (text[colon] == ':' && text[colon + 1] != ':')
+        return length;
+    length = strlen(text);
+    return length > 2 && text[length - 1] == ':' && matches(text, "^[^.\\%]?[^\\%]*([(<\"]|::)") ? length - 1 : 0;
 }
 
-static void add_with_labels(struct statements *row, struct span written, struct location *location) {
-    written = span_trim(written);
-    if (written.length == 0)
-        return;
-    const char *text = location->written = copy_of(row, written);
-    for (size_t length; (length = label_length(text)) > 0; text += strspn(text, BLANKS)) {
-        statements_add(row, LABEL, copy_of(row, (struct span){text, length}), *location);
-        text = strchr(text, ':') + 1;
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void add_with_labels(struct statements *row, struct span written, struct location location) {
+    const char *text = location.written = kept_span(span_trim(written));
+    struct span found[GROUPS];
+    if (row->is_nasm &&
+        find_pattern(span_of(text), "^([[:alpha:]_.][[:alnum:]_.]*)\\s+((d[bwdqtoyz]|times)\\s)", found) &&
+        !span_is(found[1], "times"))
+        text = kept_text("%s: %s", kept_span(found[1]), found[2].start); /* Before data it needs no colon. */
+    for (size_t length; (length = label_length(text)) > 0 && !(row->is_nasm && matches(text, ":\\s*equ\\s"));
+         text += strspn(text, BLANKS)) {
+        statements_add(row, LABEL, kept_span((struct span){text, length}), location);
+        text = strchr(text + length, ':') + 1;
     }
-    if (*text)
-        statements_add(row, INSTRUCTION, text, *location);
+    if (*text && !include(row, text))
+        statements_add(row, INSTRUCTION, text, location);
 }
 
-/* Compiler Explorer shows labels demangled, each on a line of its own. */
-static bool add_demangled_label(struct statements *row, struct span line, struct location location) {
-    line = span_trim(line);
-    if (line.length < 3 || line.start[line.length - 1] != ':' || line.start[0] == '.')
-        return false;
-    const char *name = location.written = copy_of(row, (struct span){line.start, line.length - 1});
-    if (strpbrk(name, "\\%") || (!strpbrk(name, "(<\"") && !strstr(name, "::")))
-        return false;
-    statements_add(row, LABEL, symbol_for(row, span_of(name)), location)->starts_function = true;
-    return true;
+/* To NASM a backslash in quotes is only a backslash. */
+static size_t nasm_token_length(struct span text) {
+    const char *end = text_holds("'\"`", *text.start) ? memchr(text.start + 1, *text.start, text.length - 1) : NULL;
+    return end ? (size_t)(end - text.start) + 1 : 1;
 }
 
-/* In each place the longest name wins, so that f(int) does not spoil g<f(int)>(). */
-static void respell_demangled_uses(struct statements *row, const size_t *labels, size_t count) {
-    FOR_EACH_STATEMENT (statement, row) {
-        if (statement->kind != INSTRUCTION || !strpbrk(statement->operands, "(<\":"))
-            continue;
-        const struct statement *best = NULL;
-        for (size_t i = 0; i < count; i++) {
-            const struct statement *label = &row->items[labels[i]];
-            const char *use = strstr(statement->operands, label->location.written);
-            if (use && !is_symbol_character(use[-1]) && (!best || strlen(label->text) > strlen(best->text)))
-                best = label;
-        }
-        if (best)
-            statement_replace(row, statement,
-                              (struct span){strstr(statement->operands, best->location.written), strlen(best->text)},
-                              best->text);
-    }
-}
-
-struct splitter {
-    struct statements *row;
-    struct location location;
-    bool semicolon_comments, in_comment;
-    char *pending; /* The statement so far. */
-    size_t length;
-    size_t *demangled, demangled_count;
-};
-
-static void end_statement(struct splitter *splitter, bool at_semicolon) {
-    struct span text = {splitter->pending, splitter->length};
-    if (!splitter->location.follows_semicolon && add_demangled_label(splitter->row, text, splitter->location)) {
-        splitter->demangled = grow(splitter->demangled, splitter->demangled_count, sizeof(size_t));
-        splitter->demangled[splitter->demangled_count++] = splitter->row->count - 1;
-    } else {
-        add_with_labels(splitter->row, text, &splitter->location);
-    }
-    splitter->length = 0;
-    splitter->location.follows_semicolon = at_semicolon;
-    splitter->location.number += !at_semicolon || splitter->location.unit == STATEMENT_OF_TEXT;
-}
-
-static void count_semicolon(struct splitter *splitter) {
-    struct span before = {splitter->pending, splitter->length};
-    bool first = !splitter->location.follows_semicolon && span_trim(before).length == 0;
-    splitter->row->semicolons++;
-    splitter->row->semicolons_first_in_line += first;
-    splitter->row->semicolons_after_blank +=
-        first || (before.length > 0 && text_holds(BLANKS, before.start[before.length - 1]));
-}
-
-static void split_line(struct splitter *splitter, struct span line) {
-    for (size_t step; line.length > 0; line = (struct span){line.start + step, line.length - step}) {
+/* Copies a statement from the front of the line to `out`, and returns its length. Leaves the line empty, or at a ;. */
+static size_t take_statement(struct statements *row, struct span *line, bool *in_comment, char *out) {
+    size_t length = 0;
+    for (size_t step; line->length > 0 && (*in_comment || *line->start != ';');
+         *line = (struct span){line->start + step, line->length - step}) {
         step = 1;
-        if (starts_with(line, splitter->in_comment ? "*/" : "/*")) {
-            splitter->in_comment = !splitter->in_comment;
-            splitter->pending[splitter->length++] = ' ';
+        if (starts_with(*line, *in_comment ? "*/" : "/*")) {
+            *in_comment = !*in_comment;
+            out[length++] = ' ';
             step = 2;
-        } else if (splitter->in_comment) {
+        } else if (*in_comment) {
             continue;
-        } else if (line.start[0] == '#' || starts_with(line, "```") ||
-                   (starts_with(line, "//") && !splitter->semicolon_comments)) { /* To NASM that is a division. */
-            break;
-        } else if (line.start[0] == ';') {
-            count_semicolon(splitter);
-            if (splitter->semicolon_comments)
-                break;
-            end_statement(splitter, true);
+        } else if (*line->start == '#' || starts_with(*line, "```") || (starts_with(*line, "//") && !row->is_nasm)) {
+            row->may_divide |= *line->start == '/' && find_pattern(*line, "^" MAY_DIVIDE, NULL);
+            step = line->length;
         } else {
-            step = token_length(line.start, line.length);
-            memcpy(splitter->pending + splitter->length, line.start, step);
-            splitter->length += step;
+            step = row->is_nasm ? nasm_token_length(*line) : token_length(*line);
+            memcpy(out + length, line->start, step);
+            length += step;
         }
     }
-    end_statement(splitter, false);
+    return length;
 }
 
-bool location_follow(struct statements *row, struct span line, struct location *location) {
-    if (location->unit != LINE_OF_PREPROCESSED || line.length < 3 || !starts_with(line, "# ") ||
-        !is_digit(line.start[2]))
-        return false;
-    location->number = strtoul(line.start + 2, NULL, 10);
-    span_cut(&line, "\"", NULL);
-    location->file = copy_of(row, span_cut(&line, "\"", NULL));
-    return true;
-}
-
-void statements_split(struct statements *row, struct span text, struct location start, bool semicolon_comments) {
-    struct splitter splitter = {row, start, semicolon_comments, .pending = allocate(text.length + 1, 1)};
+/* NOLINTNEXTLINE(misc-no-recursion) */
+void statements_split(struct statements *row, struct span text, struct location start) {
+    char *pending = kept(text.length + 1);
+    bool in_comment = false;
     while (text.length > 0) {
         struct span line = span_cut_line(&text);
-        if (!location_follow(row, line, &splitter.location))
-            split_line(&splitter, line);
+        for (bool goes_on = !location_follow(line, &start); goes_on; start.follows_semicolon = goes_on) {
+            struct span written = {pending, take_statement(row, &line, &in_comment, pending)};
+            add_with_labels(row, written, start);
+            if (line.length > 0 && span_trim(written).length == 0)
+                row->has_comment_line = true;
+            else if (line.length > 0 && !text_holds(BLANKS, line.start[-1]))
+                row->before_semicolon = row->last;
+            goes_on = line.length > 0 && !row->semicolon_comments;
+            span_cut(&line, ";", NULL);
+            start.number += !goes_on || start.unit == STATEMENT_OF_TEXT;
+        }
     }
-    respell_demangled_uses(row, splitter.demangled, splitter.demangled_count);
-    if (splitter.in_comment)
+    if (in_comment)
         statements_add(row, DIRECTIVE, ".error \"a /* comment is not closed\"",
-                       (struct location){start.file, start.unit, splitter.location.number - 1, "/*"});
-    free(splitter.demangled);
-    free(splitter.pending);
+                       (struct location){start.file, start.unit, start.number - 1, "/*"});
 }
 
-void location_format(const struct location *location, char *out, size_t capacity) {
+bool location_follow(struct span line, struct location *location) {
+    struct span groups[GROUPS];
+    if (location->unit != LINE_OF_PREPROCESSED || !starts_with(line, "# ") ||
+        !find_pattern(line, "^# ([0-9]+) \"([^\"]*)", groups))
+        return false;
+    location->number = strtoul(groups[1].start, NULL, 10);
+    location->file = kept_span(groups[2]);
+    return true;
+}
+
+const char *location_text(const struct location *location) {
     if (location->unit == LINE_OF_FILE || location->unit == LINE_OF_PREPROCESSED)
-        text_format(out, capacity, "%s:%zu", location->file, location->number);
-    else
-        text_format(out, capacity, "%s, %s %zu, '%.80s'", location->file,
-                    location->unit == LINE_OF_TEXT ? "line" : "statement", location->number, location->written);
-    for (char *tab = out; (tab = strchr(tab, '\t'));)
+        return kept_text("%.200s:%zu", location->file, location->number);
+    char *text = kept_text("%s, %s %zu, '%.80s'", location->file, location->unit == LINE_OF_TEXT ? "line" : "statement",
+                           location->number, location->written);
+    for (char *tab = text; (tab = strchr(tab, '\t'));)
         *tab = ' ';
+    return text;
 }
 
-bool refuse(const struct statement *statement, struct reason *why, const char *format, ...) {
-    va_list arguments;
-    location_format(&statement->location, why->text, sizeof why->text / 2);
-    text_append(why->text, sizeof why->text, ": ");
-    va_start(arguments, format);
-    text_vformat(why->text + strlen(why->text), sizeof why->text - strlen(why->text), format, arguments);
-    va_end(arguments);
-    return false;
+bool refuse(const struct location *location, struct reason *why, const char *cause) {
+    return fail(why, "%s: %s", location_text(location), cause);
 }

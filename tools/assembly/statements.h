@@ -1,12 +1,7 @@
-/* A text of assembly as a row of statements, without its comments. Nothing here knows an instruction's operands: the
- * assembler parses those. The other files of this folder each make one pass over the row. */
+/* A text of assembly as a list of statements, without its comments. Only the assembler parses their operands. */
 #pragma once
 
-#include "tools/support/tool.h"
-
-enum syntax { SYNTAX_UNKNOWN, SYNTAX_INTEL, SYNTAX_ATT, SYNTAX_NASM, SYNTAX_AS_DECLARED };
-enum statement_kind { LABEL, DIRECTIVE, INSTRUCTION, MACRO_CALL };
-enum place { IN_CODE, IN_CONSTANTS, IN_VARIABLES, IN_NOTES };
+#include "tools/assembly/words.h"
 
 /* Where a statement stands in what the user gave. */
 struct location {
@@ -17,74 +12,50 @@ struct location {
     bool follows_semicolon;
 };
 
+enum statement_kind { LABEL, DIRECTIVE, INSTRUCTION, MACRO_CALL };
+
 struct statement {
+    struct statement *next;
     enum statement_kind kind;
     const char *text;     /* Of a label, its name. */
     struct span mnemonic; /* Within `text`, after any prefixes. */
     const char *operands; /* The rest of `text`. */
-    const char *bytes;    /* Given by a listing: the directive that stands for `text`. */
-    const char *problem;  /* Why it cannot be measured, should it turn out to be needed. */
+    const char *instead;  /* What the assembler gets in place of `text`, or NULL. */
     struct location location;
-    uint64_t address, length; /* From a listing. */
-    enum syntax syntax;
-    enum place place;
-    unsigned section;     /* Numbered as they appear. */
-    bool in_macro;        /* Part of a definition, so it runs elsewhere or never. */
-    bool starts_function; /* A label that the text declares as a function's. */
-    bool dropped;
+    bool in_macro; /* Part of a definition, so it runs elsewhere or never. */
 };
 
-/* Start from all zeros. Owns every text that its statements point to. */
+/* A // before arithmetic alone. */
+#define MAY_DIVIDE "// *[0-9(][-0-9()+* ]*(]|;|$)"
+
+/* Start from all zeros, or with the options. */
 struct statements {
-    struct statement *items;
-    size_t count;
-    bool is_listing;
-    size_t semicolons, semicolons_after_blank, semicolons_first_in_line;
-    char **texts;
-    size_t text_count;
+    bool semicolon_comments, is_nasm;
+    const char *folder; /* Where .include looks, after the working directory. NULL leaves .include to the assembler. */
+    struct statement *first, *last;
+    const struct statement *before_semicolon; /* One that a comment follows with no blank between. */
+    bool has_comment_line, may_divide;        /* The first: a line starts with ;. */
+    size_t included;
 };
 
-#define FOR_EACH_STATEMENT(name, row)                                                                                  \
-    for (struct statement * (name) = (row)->items; (row)->count > 0 && (name) < (row)->items + (row)->count; (name)++)
+#define FOR_EACH_STATEMENT(name, row) for (struct statement * (name) = (row)->first; (name); (name) = (name)->next)
 
 /* `start` is the location of the first line. */
-void statements_split(struct statements *row, struct span text, struct location start, bool semicolon_comments);
-/* The statement lasts until the next is added. */
+void statements_split(struct statements *row, struct span text, struct location start);
 struct statement *statements_add(struct statements *row, enum statement_kind kind, const char *text,
                                  struct location location);
-/* A text that lasts as long as the row. */
-const char *statements_text(struct statements *row, const char *format, ...) PRINTF_LIKE(2);
-void statements_free(struct statements *row);
-
 void statement_set(struct statement *statement, const char *text);
-/* Puts `with` in the place of `part`, which lies in the statement's text. Returns where the text goes on after it. */
-const char *statement_replace(struct statements *row, struct statement *statement, struct span part, const char *with);
+/* Puts `with` in the place of `part`, which lies in the statement's text. */
+void statement_replace(struct statement *statement, struct span part, const char *with);
 /* Whether it is no label, and its mnemonic or directive is in the list. */
 bool statement_is(const struct statement *statement, const char *list);
-/* The name to which `.set`, `=` or the like gives a value; empty for any other statement. */
-struct span statement_assigns(const struct statement *statement);
 bool statement_branches(const struct statement *statement);
-bool statement_returns(const struct statement *statement);
 /* Whether control never passes from it to the next. */
 bool statement_ends_flow(const struct statement *statement);
-bool statement_aligns(const struct statement *statement);
-/* An alignment, or what a listing shows in its place. */
-bool statement_pads(const struct statement *statement);
-bool statement_is_data(const struct statement *statement);
-
-/* The next name or number outside quotes, with its % or backslash but without a leading $. */
-bool next_word(const char **at, struct span *word);
-bool starts_with(struct span text, const char *prefix);
-bool spans_equal(struct span a, struct span b);
-bool is_digit(char c);
-/* Whether one of the text's words is in the list, with or without a %. */
-bool mentions(const char *text, const char *list);
-/* Turns a demangled name, such as f(int), into one that the assembler takes. */
-const char *symbol_for(struct statements *row, struct span name);
 
 /* Whether the line is one by which the preprocessor says where the next comes from. Then the location is the next's. */
-bool location_follow(struct statements *row, struct span line, struct location *location);
+bool location_follow(struct span line, struct location *location);
 /* As "--asm, statement 2, 'imul rax'" or "loop.s:3". */
-void location_format(const struct location *location, char *out, size_t capacity);
-/* Gives the statement's location and the cause. Returns false. */
-bool refuse(const struct statement *statement, struct reason *why, const char *format, ...) PRINTF_LIKE(3);
+const char *location_text(const struct location *location);
+/* Gives the location and the cause. Returns false. */
+bool refuse(const struct location *location, struct reason *why, const char *cause);

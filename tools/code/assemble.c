@@ -18,6 +18,6 @@ void assemble_plan(struct plan *plan) {
         else if (from == SETTING_SNIPPETS)
             assemble_snippet_file(plan);
         else
-            assemble_into(plan, to, flag, plan_text(plan, from));
+            assemble_into(plan, to, flag, plan_text(plan, from), false);
     }
 }

@@ -1,45 +1,36 @@
-/* Runs GNU as, and takes the parts of snippets from what it makes. `what` names the text in messages. Whatever fails,
- * dies. */
+/* Runs GNU as or nasm on a user's text, and objdump on what they make. `what` names the text in messages. */
 #pragma once
 
-#include "kernel/measure/plan/parts.h"
 #include "tools/assembly/source.h"
 #include "tools/compile/elf_file.h"
 
 /* Of the machine code for all the values of a sweep, or all the snippets of a file. */
 #define PACKED_LIMIT_BYTES (16 * MIB)
 
+/* A place in an object, as one number that sorts by section and then by offset. */
+#define ADDRESS(section_index, offset) (((uint64_t)(section_index) << 32) + (uint64_t)(offset))
+
+struct instruction {
+    uint64_t start, end;
+    struct statement text; /* In Intel syntax. */
+    uint64_t target;       /* Of a branch or an operand relative to RIP, or 0. */
+    bool is_relocated;
+    unsigned visited; /* A bit for each search that has been here. */
+};
+
 struct object {
-    struct memory_file file;
     struct elf_file elf;
     size_t size_bytes;
-    const Elf64_Shdr **sections; /* Those whose names have PART_PREFIX, in order. */
-    size_t count;
+    struct instruction *instructions; /* In order. Only a text that may hold a function is disassembled. */
+    size_t instruction_count;
 };
 
-/* `folder` is where .include and .incbin look, or NULL. */
+/* Frees the source. `folder` is where included files are looked for, or NULL. Dies if the text does not assemble. */
 struct object object_assemble(const char *what, struct source_file *source, const char *folder);
 void object_free(struct object *object);
-/* Of a section that must refer to no symbol. */
-struct code object_plain_bytes(const char *what, const struct object *object, size_t index);
-
-/* For these, the section at `index` is a part's pool, and the next its code. */
-void object_disassemble(const char *title, const struct object *object, size_t index);
-
-/* Packed parts as they grow. Start from all zeros. */
-struct packed {
-    FILE *out;
-    char *bytes;
-    size_t length, count;
-    size_t longest, most_padding;
-    uint32_t pool_offset; /* For the caller to set. */
-    bool is_linked;       /* Some part needs more than its code. */
-    bool varies;          /* Some part differs from the first. */
-};
-
-/* `instructions` is 0 but for the body of a snippet file's entry. */
-void packed_add(struct packed *packed, const char *what, const struct object *object, size_t index,
-                uint32_t instructions);
-/* With a `sweep_hash` of 0, only the first part is kept, or an empty one if none was added. The caller frees
- * `packed->bytes`. */
-struct code packed_finish(struct packed *packed, uint64_t sweep_hash);
+/* The first section after `section` that starts a part, or the end. */
+const Elf64_Shdr *object_next_part(const struct object *object, const Elf64_Shdr *section);
+/* The first that ends past the address, or the end. */
+struct instruction *object_instruction(const struct object *object, uint64_t address);
+/* A listing's bytes are what is measured, so this warns of the first line whose text assembles to others. */
+void object_check_listing(const struct found *found);

@@ -1,7 +1,5 @@
 #include "tools/compile/snippet_file.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,54 +8,31 @@
 #include "tools/compile/assembler.h"
 #include "tools/compile/texts.h"
 #include "tools/compile/toolchain.h"
-#include "tools/support/plan_text.h"
 
-#define PREPROCESSED_LIMIT_BYTES (32 * MIB)
-/* An entry's sections: its head, then the pool and the code of its init code and of its body. */
-enum { AT_INIT = 1, AT_BODY = 3, ENTRY_SECTIONS = 5 };
-
-static struct memory_file whole_source(const char *path, const char *symbol) {
-    char *own = read_source(path), *text;
-    size_t length;
-    FILE *out = open_text(&text, &length);
-    const char *const headers[] = {text_features_h, text_code_h, text_benchmark_h, text_snippet_macros};
-    (void)fputs("#line 1 \"" OWN_MACROS "\"\n", out);
-    for (size_t i = 0; i < COUNT_OF(headers); i++)
-        entries_prepare(headers[i], out);
-    (void)fputs("#line 1 \"", out);
-    for (const char *c = path; *c; c++)
-        (void)fputc(*c == '"' || *c == '\\' || (uint8_t)*c < ' ' ? '_' : *c, out);
-    (void)fputs("\"\n", out);
-    size_t start = (size_t)ftell(out);
-    entries_prepare(own, out);
-    if (fclose(out) != 0)
-        die(EXIT_FELL_SHORT, "out of memory");
-    if (symbol && entries_test_symbol(text + start, symbol))
+/* The core's headers give only their #defines. The caller frees the text. */
+static char *preprocess(const char *path, const struct reading *reading) {
+    struct memory_file headers = memory_file(NULL, 0), source = memory_file(NULL, 0),
+                       preprocessed = memory_file(NULL, 0);
+    struct command_line line = compiler_command();
+    char *text = read_source(path), *name = kept_text("%s", path), *messages;
+    for (char *c = name; (c = strpbrk(c, "\"\\\n\r"));)
+        *c = '_';
+    entries_prepare(kept_text("%s%s", text_features_h, text_benchmark_h), NULL, headers.fd);
+    dprintf(source.fd, "#line 1 \"%s\"\n", name);
+    if (!entries_prepare(text, reading->constant, source.fd))
         die(EXIT_BAD_INPUT,
             "%s: --sweep makes %s a symbol of the assembler's, so test it with .if and do not #define it", path,
-            symbol);
-    struct memory_file file = memory_file(text, length);
-    free(text);
-    free(own);
-    return file;
-}
-
-/* The caller frees it. */
-static char *preprocess(const char *path, const struct reading *reading) {
-    struct memory_file source = whole_source(path, reading->constant), preprocessed = memory_file(NULL, 0);
-    struct command_line line = compiler_command();
-    char *messages;
-    size_t length;
+            reading->constant);
     /* The two macros that compilers define with names that anyone might use. */
-    COMMAND_ADD(&line, "-E", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix", source.path, "-o", preprocessed.path,
-                "-I", reading->folder);
-    bool good = toolchain_run(&line, "gcc", PREPROCESSED_LIMIT_BYTES, &messages);
+    COMMAND_ADD(&line, "-E", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix", "-imacros", headers.path, source.path,
+                "-o", preprocessed.path, "-I", reading->folder);
+    bool good = toolchain_run(&line, "gcc", SOURCE_LIMIT_BYTES, &messages);
     toolchain_relay(messages);
     if (!good)
         die(EXIT_BAD_INPUT, "%s does not assemble", path);
-    char *text = read_file(preprocessed.path, PREPROCESSED_LIMIT_BYTES, &length);
-    if (!text)
-        die(EXIT_FELL_SHORT, "cannot read what the preprocessor made: %s", strerror(errno));
+    free(text);
+    text = read_source(preprocessed.path);
+    close(headers.fd);
     close(source.fd);
     close(preprocessed.fd);
     free(messages);
@@ -66,148 +41,141 @@ static char *preprocess(const char *path, const struct reading *reading) {
 
 struct entry {
     char name[USER_NAME_BYTES];
+    const char *what;
     struct packed_snippet head;
+    uint32_t instructions; /* For the value at hand. */
     struct packed init, body;
 };
 
-struct packing {
-    const char *path;
+struct file {
+    struct assembly assembly;
+    const struct stretch *stretches;
     struct entry entries[FILE_SNIPPETS_LIMIT];
     size_t count;
 };
 
-static void name_entry(struct packing *packing, struct entry *entry, const char *written) {
+static void name_entry(struct file *file, struct entry *entry, const char *written) {
+    const char *path = file->assembly.what;
     for (size_t i = 0; written[i] && i + 1 < USER_NAME_BYTES; i++)
         entry->name[i] = text_lower(written[i]);
     if (strlen(written) >= USER_NAME_BYTES || !is_benchmark_name(span_of(entry->name)) ||
         text_equal(entry->name, USER_SNIPPET_NAME))
         die(EXIT_BAD_INPUT, "%s: '%s' cannot name a snippet: use up to %d letters, digits, . - and _, and not just asm",
-            packing->path, written, USER_NAME_BYTES - 1);
-    for (const struct entry *other = packing->entries; other < entry; other++)
+            path, written, USER_NAME_BYTES - 1);
+    for (const struct entry *other = file->entries; other < entry; other++)
         if (text_equal(other->name, entry->name))
-            die(EXIT_BAD_INPUT, "%s: two snippets are named %s", packing->path, entry->name);
+            die(EXIT_BAD_INPUT, "%s: two snippets are named %s", path, entry->name);
+    entry->what = kept_text("%s: %s", path, entry->name);
 }
 
-static void pack(struct packing *packing, const struct object *object, size_t index, bool disassembles) {
-    struct entry *entry = &packing->entries[index];
-    size_t at = index * ENTRY_SECTIONS;
+static void read_head(struct file *file, struct entry *entry, const struct object *object, const Elf64_Shdr *section) {
     struct {
         uint32_t needs, instructions, flags;
     } head;
-    struct code head_bytes = elf_contents(&object->elf, object->sections[at]);
-    memcpy(&head, head_bytes.bytes, sizeof head);
-    const char *name = (const char *)head_bytes.bytes + sizeof head;
-    if (entry->body.count == 0)
-        name_entry(packing, entry, name);
+    struct code bytes = elf_contents(&object->elf, section);
+    memcpy(&head, bytes.bytes, sizeof head);
+    const char *name = (const char *)bytes.bytes + sizeof head;
+    if (!entry->what)
+        name_entry(file, entry, name);
     else if (!span_is(span_of(name), entry->name) || head.needs != entry->head.needs || head.flags != entry->head.flags)
-        die(EXIT_BAD_INPUT, "%s: the name, needs and flags of %s differ over the sweep", packing->path, entry->name);
-    char *what = allocate_text("%s: %s", packing->path, entry->name), *title = allocate_text("%s, init", entry->name);
-    object_plain_bytes(what, object, at); /* A misspelt feature or flag is an undefined symbol. */
-    if ((head.instructions == 0 && object->sections[at + AT_BODY + 1]->sh_size > 0) ||
-        head.instructions > SNIPPET_LIMIT_BYTES)
-        die(EXIT_BAD_INPUT, "%s: instructions must be from 1 to %d", what, SNIPPET_LIMIT_BYTES);
+        die(EXIT_BAD_INPUT, "%s: its name, needs or flags differ over the sweep", entry->what);
+    packed_add(&(struct packed){0}, entry->what, object, section, 0); /* A misspelt feature is an undefined symbol. */
     if (!are_features(head.needs) || head.flags > UINT16_MAX)
-        die(EXIT_BAD_INPUT, "%s: needs takes only CPU_ names, and flags only BENCH_ names", what);
+        die(EXIT_BAD_INPUT, "%s: needs takes only CPU_ names, and flags only BENCH_ names", entry->what);
     entry->head = (struct packed_snippet){head.needs, head.instructions ? head.instructions : 1, (uint16_t)head.flags};
-    packed_add(&entry->init, what, object, at + AT_INIT, 0);
-    packed_add(&entry->body, what, object, at + AT_BODY, head.instructions);
-    if (disassembles) {
-        object_disassemble(title, object, at + AT_INIT);
-        object_disassemble(entry->name, object, at + AT_BODY);
-    }
-    free(title);
-    free(what);
+    entry->instructions = head.instructions;
 }
 
-static void pack_all(struct packing *packing, const struct object *object, bool is_first, bool disassembles) {
-    size_t count = object->count / ENTRY_SECTIONS, total = 0;
+/* What follows the prefix in the section's name, if it starts a part of that kind. */
+static const char *part_of_kind(const struct object *object, const Elf64_Shdr *section, const char *prefix) {
+    const char *name = section < object->elf.sections_end ? elf_section_name(&object->elf, section) : "";
+    return starts_with(span_of(name), prefix) ? name + strlen(prefix) : NULL;
+}
+
+static void add_part(const struct file *file, struct entry *entry, bool is_body, const struct object *object,
+                     const Elf64_Shdr *section) {
+    struct packed *packed = is_body ? &entry->body : &entry->init;
+    const char *index = part_of_kind(object, object_next_part(object, section), PART_PREFIX "nasm.");
+    const struct stretch *stretch = file->stretches;
+    struct object own = {0};
+    for (size_t i = index ? strtoul(index, NULL, 10) : 0; i > 0 && stretch->next; i--)
+        stretch = stretch->next;
+    if (index &&
+        (section->sh_size > 0 ||
+         part_of_kind(object, object_next_part(object, object_next_part(object, section)), PART_PREFIX "nasm.")))
+        die(EXIT_BAD_INPUT, "%s: put BENCH, BODY and END on lines of their own around text for NASM", entry->what);
+    if (index)
+        own = assembly_run(&file->assembly, &stretch->found, packed->count, 1, &section);
+    if (is_body && ((entry->instructions == 0 && section->sh_size > 0) || entry->instructions > SNIPPET_LIMIT_BYTES))
+        die(EXIT_BAD_INPUT, "%s: instructions must be from 1 to %d", entry->what, SNIPPET_LIMIT_BYTES);
+    packed_add(packed, entry->what, index ? &own : object, section, is_body ? entry->instructions : 0);
+    object_free(&own);
+}
+
+static void add_value(struct file *file, size_t index) {
+    const char *path = file->assembly.what;
+    struct source_file source;
+    size_t count = 0, total = 0;
+    source_begin(&source, false);
+    source_add_text(&source, NULL, text_snippet_macros);
+    assembly_set_symbol(&file->assembly, &source, index);
+    entries_write(file->stretches, &source);
+    struct object object = object_assemble(path, &source, file->assembly.reading.folder);
+    for (const Elf64_Shdr *section = object.elf.sections; section < object.elf.sections_end; section++) {
+        bool is_body = part_of_kind(&object, section, PART_PREFIX "body");
+        if (part_of_kind(&object, section, PART_PREFIX "head")) {
+            if (count == FILE_SNIPPETS_LIMIT)
+                die(EXIT_BAD_INPUT, "%s holds more than the limit of %d snippets", path, FILE_SNIPPETS_LIMIT);
+            read_head(file, &file->entries[count++], &object, section);
+        } else if (count > 0 && (is_body || part_of_kind(&object, section, PART_PREFIX "init"))) {
+            add_part(file, &file->entries[count - 1], is_body, &object, section);
+            total += is_body ? file->entries[count - 1].body.parts.length : file->entries[count - 1].init.parts.length;
+        } else if (section->sh_size > 0 && section->sh_flags & SHF_EXECINSTR &&
+                   part_of_kind(&object, section, PART_PREFIX)) {
+            die(EXIT_BAD_INPUT, "%s has code that is not between BENCH and END", path);
+        }
+    }
     if (count == 0)
-        die(EXIT_BAD_INPUT, "%s holds no snippet; each is BENCH name, then BODY, its instructions and END",
-            packing->path);
-    if (count > FILE_SNIPPETS_LIMIT)
-        die(EXIT_BAD_INPUT, "%s holds more than the limit of %d snippets", packing->path, FILE_SNIPPETS_LIMIT);
-    for (size_t i = 0; i < object->count; i++)
-        if ((i % ENTRY_SECTIONS == 0) !=
-            starts_with(span_of(elf_section_name(&object->elf, object->sections[i])), PART_PREFIX "head"))
-            die(EXIT_BAD_INPUT, "%s: names of sections that start with " PART_PREFIX " are taken", packing->path);
-    if (!is_first && count != packing->count)
-        die(EXIT_BAD_INPUT, "%s: the number of snippets differs over the sweep", packing->path);
-    packing->count = count;
-    for (size_t i = 0; i < count; i++) {
-        pack(packing, object, i, is_first && disassembles);
-        total += packing->entries[i].init.length + packing->entries[i].body.length;
-    }
+        die(EXIT_BAD_INPUT, "%s holds no snippet; each is BENCH name, then BODY, its instructions and END", path);
+    if (index > 0 && count != file->count)
+        die(EXIT_BAD_INPUT, "%s: the number of snippets differs over the sweep", path);
     if (total > PACKED_LIMIT_BYTES)
-        die(EXIT_BAD_INPUT, "the snippets of %s are longer than the limit of %zu MiB in all", packing->path,
+        die(EXIT_BAD_INPUT, "the snippets of %s are longer than the limit of %zu MiB in all", path,
             PACKED_LIMIT_BYTES / MIB);
-}
-
-/* An entry that is the same for every value is measured once. */
-static void write_entry(FILE *out, const char *path, struct entry *entry, const struct sweep_setting *sweep) {
-    char *what = allocate_text("%s: %s", path, entry->name);
-    struct packed none = {0};
-    if (entry->body.longest == 0)
-        die(EXIT_BAD_INPUT, "%s holds no instructions after BODY", what);
-    assembler_remark_padding(what, &entry->body);
-    struct code empty = packed_finish(&none, 0);
-    const struct code parts[PART_COUNT] = {
-        packed_finish(&entry->init, entry->init.varies ? sweep->hash : 0), empty,
-        packed_finish(&entry->body, entry->body.varies || sweep->count == 1 ? sweep->hash : 0), empty};
-    assembler_write_entry(out, entry->head, entry->name, parts);
-    free(entry->init.bytes);
-    free(entry->body.bytes);
-    free(none.bytes);
-    free(what);
-}
-
-/* Says what was decided, and returns whether the file names the symbol. */
-static bool survey(const struct entries *entries, const char *symbol) {
-    bool names_symbol = false;
-    for (const struct stretch *stretch = entries->stretches; stretch < entries->stretches + entries->count; stretch++) {
-        char place[sizeof(struct reason)];
-        if (stretch->verbatim)
-            continue;
-        location_format(&stretch->location, place, sizeof place);
-        assembler_remark(place, &stretch->found);
-        names_symbol |= symbol && found_mentions(&stretch->found, symbol);
-    }
-    return names_symbol;
+    file->count = count;
+    object_free(&object);
 }
 
 void assemble_snippet_file(struct plan *plan) {
-    static struct symbol_values values;
-    struct packing *packing = allocate(1, sizeof *packing);
-    const char *path = packing->path = plan_text(plan, SETTING_SNIPPETS);
-    struct reading reading = assembler_reading(plan, &values);
-    struct entries entries = {0};
+    const char *path = plan_text(plan, SETTING_SNIPPETS);
+    struct file *file = kept(sizeof *file);
+    struct sweep_setting *sweep = &file->assembly.sweep;
+    struct code entries = {0}, empty = packed_finish(&(struct packed){0}, 0);
     struct reason why;
-    char *copy = allocate_text("%s", path), *bytes;
-    reading.folder = command_path(dirname(copy));
-    reading.start = (struct location){OWN_MACROS, LINE_OF_PREPROCESSED, 1};
-    char *text = preprocess(path, &reading);
-    if (!entries_read(span_of(text), reading, &entries, &why))
+    bool names_symbol = false, shows = plan_flag(plan, SETTING_DISASSEMBLE);
+    file->assembly = assembly_begin(plan, path, (struct location){path, LINE_OF_PREPROCESSED, 1});
+    char *text = preprocess(path, &file->assembly.reading);
+    if (!(file->stretches = entries_read(span_of(text), file->assembly.reading, &why)))
         die(EXIT_BAD_INPUT, "%s", why.text);
-    if (!survey(&entries, reading.constant))
-        values.sweep = (struct sweep_setting){0};
-    for (size_t i = 0; i == 0 || i < values.sweep.count; i++) {
-        struct source_file source;
-        source_begin(&source);
-        if (values.sweep.count > 0)
-            assembler_set_symbol(&source, &values, i);
-        entries_write(&entries, &source);
-        struct object object = object_assemble(path, &source, reading.folder);
-        pack_all(packing, &object, i == 0, plan_flag(plan, SETTING_DISASSEMBLE));
-        object_free(&object);
-        source_free(&source);
+    for (const struct stretch *stretch = file->stretches; stretch; stretch = stretch->next) {
+        assembly_remark(location_text(&stretch->location), &stretch->found);
+        names_symbol |= found_mentions(&stretch->found, file->assembly.reading.constant);
     }
-    size_t length;
-    FILE *out = open_text(&bytes, &length);
-    for (size_t i = 0; i < packing->count; i++)
-        write_entry(out, path, &packing->entries[i], &values.sweep);
-    assembler_set_entries(plan, out, &bytes, &length);
-    entries_free(&entries);
-    statements_free(&values.texts);
+    if (!names_symbol)
+        *sweep = (struct sweep_setting){0};
+    for (size_t i = 0; i == 0 || i < sweep->count; i++)
+        add_value(file, i);
+    for (struct entry *entry = file->entries; entry < file->entries + file->count; entry++) {
+        if (entry->body.longest == 0)
+            die(EXIT_BAD_INPUT, "%s holds no instructions after BODY", entry->what);
+        packed_remark(&entry->init, entry->what, false, shows ? kept_text("%s, init", entry->name) : NULL);
+        packed_remark(&entry->body, entry->what, true, shows ? entry->name : NULL);
+        /* An entry that is the same for every value is measured once. */
+        const struct code parts[PART_COUNT] = {
+            packed_finish(&entry->init, entry->init.varies ? sweep->hash : 0), empty,
+            packed_finish(&entry->body, entry->body.varies || sweep->count == 1 ? sweep->hash : 0), empty};
+        packed_append(&entries, entry->head, entry->name, parts);
+    }
+    plan_set_bytes(plan, SETTING_SNIPPETS_HEX, entries);
     free(text);
-    free(copy);
-    free(packing);
 }

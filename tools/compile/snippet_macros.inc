@@ -1,33 +1,28 @@
-/* BENCH, BODY and END for a user's snippet file, in place of those in benchmark.h. An entry is five sections: its head,
- * then two each for its init code and its body (see tools/assembly/source.h). snippet_file.c reads them in order. */
-.purgem BENCH
-.purgem BODY
-.purgem END
+# BENCH, BODY and END for a user's snippet file, in place of those in benchmark.h. An entry is four parts (see
+# tools/assembly/source.h): its head, its init code, its body, and what follows it. snippet_file.c reads them in order.
 .set .Lpart, 0
 
-.macro NEXT_PART from, to, complaint
+.macro NEXT_PART from, to, kind, complaint
     .if .Lpart - \from
     .error "\complaint"
     .endif
     .set .Lpart, \to
+    BARETICK_PART \kind
 .endm
 
 .macro BENCH name:req, summary, needs=0, instructions=1, flags=0
-    NEXT_PART 0, 1, "the snippet before this BENCH has no END"
-    .section .part.head.\@, ""
+    NEXT_PART 0, 1, head, "the snippet before this BENCH has no END"
     .long \needs, \instructions, \flags
     .asciz "\name"
-    BARETICK_PART
+    BARETICK_PART init
 .endm
 
 .macro BODY
-    NEXT_PART 1, 2, "BODY belongs once between BENCH and END"
-    BARETICK_PART
+    NEXT_PART 1, 2, body, "BODY belongs once between BENCH and END"
 .endm
 
 .macro END
-    NEXT_PART 2, 0, "END needs a BENCH and a BODY before it"
-    .text
+    NEXT_PART 2, 0, between, "END needs a BENCH and a BODY before it"
 .endm
 
-.text
+BARETICK_PART between

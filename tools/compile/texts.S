@@ -10,6 +10,5 @@
 
 .section .rodata
 TEXT text_features_h, "kernel/measure/platform/features.h"
-TEXT text_code_h, "kernel/measure/base/code.h"
 TEXT text_benchmark_h, "kernel/measure/plan/benchmark.h"
 TEXT text_snippet_macros, "tools/compile/snippet_macros.inc"

@@ -6,9 +6,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "tools/assembly/words.h"
 #include "tools/support/process.h"
 
-#define LISTING_LIMIT_BYTES (4 * MIB)
 enum { LINES_RELAYED = 30 };
 
 void command_add(struct command_line *line, const char *const *words) {
@@ -59,36 +59,45 @@ void toolchain_relay(const char *messages) {
     }
 }
 
-static void list_instructions(const char *path, const char *first_flag, const char *second_flag) {
+char *toolchain_objdump(const char *path, const char *const *flags) {
     struct command_line line = {0};
     struct memory_file listing = memory_file(NULL, 0);
     char *messages;
     size_t length;
-    COMMAND_ADD(&line, "objdump", "--disassemble", "-M", "intel", "--no-show-raw-insn", "--demangle", path, first_flag,
-                second_flag);
+    COMMAND_ADD(&line, "objdump", "-M", "intel", "--no-show-raw-insn", "--demangle", path);
+    command_add(&line, flags);
     bool listed = process_run(line.words, "binutils", &listing, &messages);
-    char *text = listed ? read_file(listing.path, LISTING_LIMIT_BYTES, &length) : NULL;
+    char *text = listed ? read_file(listing.path, (size_t)lseek(listing.fd, 0, SEEK_END), &length) : NULL;
     if (!text)
         die(EXIT_FELL_SHORT, "objdump failed: %s", messages);
-    /* Instructions and labels only: the headings name a file that has no name, and sections of our own making. */
-    for (char *row = strtok(text, "\n"); row; row = strtok(NULL, "\n"))
+    close(listing.fd);
+    free(messages);
+    return text;
+}
+
+/* Instructions and labels only: the headings name a file that has no name. */
+static void print_instructions(char *listing) {
+    for (char *row = strtok(listing, "\n"); row; row = strtok(NULL, "\n"))
         if (row[0] == ' ' || (strstr(row, ">:") && !strstr(row, "<.")))
             printf("%s\n", row);
     printf("\n");
-    close(listing.fd);
-    free(messages);
-    free(text);
+    free(listing);
 }
 
 void toolchain_disassemble(const char *path, const char *section) {
-    list_instructions(path, section ? "-j" : NULL, section);
+    print_instructions(toolchain_objdump(path, (const char *[]){"-d", section ? "-j" : NULL, section, NULL}));
 }
 
 void toolchain_disassemble_range(const char *path, uint64_t start, uint64_t stop) {
-    char flags[2][48];
-    text_format(flags[0], sizeof flags[0], "--start-address=%ju", start);
-    text_format(flags[1], sizeof flags[1], "--stop-address=%ju", stop);
-    list_instructions(path, flags[0], flags[1]);
+    print_instructions(toolchain_objdump(path, (const char *[]){"-d", kept_text("--start-address=%ju", start),
+                                                                kept_text("--stop-address=%ju", stop), NULL}));
+}
+
+void toolchain_disassemble_code(const char *title, struct code code) {
+    struct memory_file file = memory_file(code.bytes, code.length);
+    printf("%s:\n", title);
+    print_instructions(toolchain_objdump(file.path, (const char *[]){"-D", "-bbinary", "-mi386:x86-64", NULL}));
+    close(file.fd);
 }
 
 char *read_source(const char *path) {

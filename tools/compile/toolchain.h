@@ -31,6 +31,9 @@ void toolchain_relay(const char *messages);
 /* Prints the instructions in one section, or with NULL in all. */
 void toolchain_disassemble(const char *path, const char *section);
 void toolchain_disassemble_range(const char *path, uint64_t start, uint64_t stop);
+void toolchain_disassemble_code(const char *title, struct code code);
+/* What objdump prints, in Intel syntax and without the bytes, for the caller to free. `flags` end with a NULL. */
+char *toolchain_objdump(const char *path, const char *const *flags);
 
 /* A text file without its byte-order mark, for the caller to free. Dies if it is unreadable, too long or not text. */
 char *read_source(const char *path);

@@ -124,11 +124,11 @@ static void assemble_code(struct plan *plan, const struct flag *flag, const char
     struct reason why;
     char what[32];
     text_format(what, sizeof what, "-%s", flag->name);
-    char *expanded = nano_expand(text, &why);
+    char *expanded = nano_expand(plain_text(span_of(text)), &why);
     if (!expanded)
         die(EXIT_BAD_INPUT, "%s: %s", what, why.text);
     if (expanded[strspn(expanded, " \t\r\n;")])
-        assemble_statements_into(plan, flag->setting, what, expanded);
+        assemble_into(plan, flag->setting, what, expanded, true);
     free(expanded);
 }
 

@@ -69,7 +69,7 @@ char *nano_expand(const char *snippet, struct reason *why) {
     char *text;
     size_t length;
     FILE *out = open_text(&text, &length);
-    bool expanded = expand(snippet + (strncmp(snippet, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), out, why);
+    bool expanded = expand(snippet, out, why);
     if (fclose(out) != 0)
         die(EXIT_FELL_SHORT, "out of memory");
     if (expanded)

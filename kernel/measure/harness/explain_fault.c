@@ -52,6 +52,8 @@ bool harness_explain(const struct harness *harness, const struct program *progra
     }
     if (fault->vector == VECTOR_PAGE_FAULT)
         text_append(why->text, sizeof why->text, ", touching address 0x%jx", fault->address);
+    if (fault->vector == VECTOR_PAGE_FAULT && rest_of_pool(program, fault->address, &in_pool).length > 0)
+        text_append(why->text, sizeof why->text, ": a snippet's own data is constant; --code takes variables");
     const char *privileged = fault->vector == VECTOR_GENERAL_PROTECTION ? fault_privileged(rest) : NULL;
     if (privileged && !harness->platform->ring0)
         text_append(why->text, sizeof why->text,

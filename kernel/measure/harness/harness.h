@@ -23,6 +23,8 @@ struct linkage {
     uint32_t alignment;                   /* Of each copy. The code's length is a multiple of it. */
     uint32_t pool_alignment, pool_offset; /* The pool starts that far past a multiple of its alignment. */
 };
+/* Added to a fixup that is instead where the pool has a 64-bit pointer into itself, as if it began at address 0. */
+enum { FIXUP_POINTER = 1 << 30 };
 #define LINKAGE_NONE ((struct linkage){.alignment = 1, .pool_alignment = 1})
 
 /* The most that it adds to a program. */

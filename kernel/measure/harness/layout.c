@@ -57,6 +57,8 @@ static void emit_part(struct emitter *e, const struct snippet *snippet, size_t p
     for (struct code rest = linkage_of(snippet, part).fixups; e->out && rest.length > 0;) {
         uint32_t at, distance;
         memcpy(&at, code_take(&rest, sizeof at).bytes, sizeof at);
+        if (at >= FIXUP_POINTER)
+            continue;
         memcpy(&distance, code.bytes + at, sizeof distance);
         distance += (uint32_t)(e->at.pool_at[part] - start);
         memcpy(e->out + start + at, &distance, sizeof distance);
@@ -199,6 +201,20 @@ static size_t padding(size_t from, size_t to, size_t distance, size_t alignment)
     return (distance - (to - from)) % alignment;
 }
 
+static void emit_pool(struct emitter *e, struct linkage linkage) {
+    size_t start = e->length;
+    emit(e, linkage.pool);
+    for (uint32_t at; e->out && linkage.fixups.length > 0;) {
+        uint64_t pointer;
+        memcpy(&at, code_take(&linkage.fixups, sizeof at).bytes, sizeof at);
+        if (at < FIXUP_POINTER)
+            continue;
+        memcpy(&pointer, linkage.pool.bytes + (at - FIXUP_POINTER), sizeof pointer);
+        pointer += (uintptr_t)e->out + start;
+        memcpy(e->out + start + (at - FIXUP_POINTER), &pointer, sizeof pointer);
+    }
+}
+
 static void emit_all(struct emitter *e, const struct snippet *snippet, const struct timer *timer, struct shape shape) {
     e->length = 0;
     e->at.alignment = CACHE_LINE;
@@ -208,7 +224,7 @@ static void emit_all(struct emitter *e, const struct snippet *snippet, const str
         emit_padding(e, OPCODE_INT3,
                      padding(e->at.body_at - shape.offset, e->length, linkage.pool_offset, linkage.pool_alignment));
         e->at.pool_at[part] = e->length;
-        emit(e, linkage.pool);
+        emit_pool(e, linkage);
         e->at.alignment = larger_size(e->at.alignment, larger_size(linkage.alignment, linkage.pool_alignment));
     }
     e->at.length = e->length;

@@ -31,7 +31,8 @@ static bool is_sound(const struct part *part) {
     for (size_t i = 0; i < linkage->fixups.length; i += sizeof(uint32_t)) {
         uint32_t at;
         memcpy(&at, linkage->fixups.bytes + i, sizeof at);
-        if ((uint64_t)at + sizeof at > part->code.length)
+        if (at >= FIXUP_POINTER ? at - FIXUP_POINTER + sizeof(uint64_t) > linkage->pool.length
+                                : at + sizeof at > part->code.length)
             return false;
     }
     return true;
