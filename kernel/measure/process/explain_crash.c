@@ -4,9 +4,16 @@ enum { VECTOR_BREAKPOINT = 3, VECTOR_GENERAL_PROTECTION = 13, VECTOR_PAGE_FAULT 
 
 #define SAY(why, ...) text_append((why)->text, sizeof(why)->text, __VA_ARGS__)
 
+/* Where an address lies in the executable, before its code slid. */
+static uint64_t place_in_file(const struct process *process, uint64_t address) {
+    const struct executable_header *header = &process->executable->header;
+    uint64_t at = address - (uintptr_t)process->base;
+    return at - header->code_at - process->slide < header->code_bytes ? at - process->slide : at;
+}
+
 static const char *symbol_at(const struct process *process, uint64_t address) {
     uint64_t end;
-    return executable_symbol(process->executable, process_place(process, address), &end);
+    return executable_symbol(process->executable, place_in_file(process, address), &end);
 }
 
 /* Known only where the return address is on top of the stack, as in memcpy or after a call through a bad pointer. */
@@ -23,7 +30,7 @@ static void place(const struct process *process, uint64_t rip, struct reason *wh
     const char *name = symbol_at(process, rip);
     char file[128] = "";
     if (rip - (uintptr_t)process->base < process->executable->header.memory_bytes) {
-        SAY(why, " at 0x%jx in the compiled code%s%s", process_place(process, rip), name ? ", in " : "",
+        SAY(why, " at 0x%jx in the compiled code%s%s", place_in_file(process, rip), name ? ", in " : "",
             text_or(name, ""));
         return;
     }

@@ -65,12 +65,6 @@ uint64_t process_address(const struct process *process, uint32_t slot) {
     return address;
 }
 
-uint64_t process_place(const struct process *process, uint64_t address) {
-    const struct executable_header *header = &process->executable->header;
-    uint64_t at = address - (uintptr_t)process->base;
-    return at - header->code_at - process->slide < header->code_bytes ? at - process->slide : at;
-}
-
 uint32_t process_layouts(const struct executable *executable) {
     uint32_t alignment = executable->header.code_alignment;
     return alignment > 0 && alignment < CACHE_LINE ? CACHE_LINE / alignment : 1;

@@ -49,8 +49,6 @@ void process_settle(const struct process *process);
 /* Says what became of its system calls, skips the job if the image could not serve one, and frees its memory. */
 void process_unload(struct process *process);
 
-/* Where an address in it lies in its executable. */
-uint64_t process_place(const struct process *process, uint64_t address);
 uint64_t process_address(const struct process *process, uint32_t slot);
 /* One call outside any interval. The arguments go in RDI, RSI and XMM0. False if the job has failed. */
 bool process_call(struct process *process, const struct executable_function *function, const uint64_t arguments[3],
