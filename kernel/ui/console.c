@@ -38,7 +38,7 @@ static void make_room(struct console *console) {
 void console_begin(struct console *console, char *text, size_t capacity) {
     console->text = text;
     console->capacity = capacity;
-    console->length = console->sent = console->top = 0;
+    console->length = console->sent = console->top = console->unsaved = 0;
     console->progress = (struct progress){0};
     console->not_saved.text[0] = '\0';
     console->status[0] = '\0';
@@ -103,11 +103,12 @@ static void save(struct console *console, const struct value *record, size_t tex
 
 void console_emit(struct console *console, const struct value *record) {
     make_room(console);
-    size_t text_from = console->length;
+    size_t text_from = console->length - console->unsaved;
     render_record(&console->renderer, record);
     banner_read(&console->screen, record);
     if (record_is(record, "run"))
         console->progress.watch_seconds = value_number(value_get(record, "settings"), "duration");
+    console->unsaved = record_is_progress(record) ? console->length - text_from : 0;
     if (record_is_progress(record))
         show_progress(console, record);
     else

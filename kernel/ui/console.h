@@ -25,7 +25,8 @@ struct console {
     struct renderer renderer;
     char *text;
     size_t capacity, length, sent;
-    size_t top; /* Where the screen begins in `text` while a run is under way. */
+    size_t unsaved; /* Text that came with a progress record, which is saved with the next of another type. */
+    size_t top;     /* Where the screen begins in `text` while a run is under way. */
     struct progress progress;
     char status[SCREEN_COLUMNS_LIMIT];
 };

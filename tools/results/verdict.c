@@ -14,7 +14,7 @@ bool column_applies(enum column column, bool gaps) {
     return column <= COLUMN_MAX || gaps == (column >= COLUMN_GAP_RATE);
 }
 
-double scale_sample(const struct result *result, double ticks, bool scaled) {
+static double scale_sample(const struct result *result, double ticks, bool scaled) {
     if (!scaled)
         return ticks;
     return known(result->ticks) ? result->ticks + (ticks - result->in_ticks.min) / result->copies

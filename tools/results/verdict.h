@@ -34,7 +34,6 @@ extern const char *const column_titles[COLUMN_COUNT];
 bool column_applies(enum column column, bool gaps);
 /* With `scaled`, a whole sample is given per copy, with the overhead removed. */
 double column_value(const struct result *result, enum column column, bool scaled);
-double scale_sample(const struct result *result, double ticks, bool scaled);
 /* As it is printed. */
 struct figure column_figure(const struct result *result, enum column column, bool scaled);
 struct figure column_ratio(const struct result *first, const struct result *second, enum column column, bool scaled);

@@ -1,2 +1,0 @@
-/* The path by which snippet files include the BENCH macros. */
-#include "kernel/measure/plan/benchmark.h"
