@@ -128,6 +128,8 @@ static void write_line(const struct frame *frame, const struct curve_line *line)
 static void write_lines(const struct view_curve *curve, struct axes axes, FILE *out) {
     axes.y = axes.y.logarithmic ? (struct axis){axes.y.low / 1.5, axes.y.high * 1.5, true}
                                 : (struct axis){smaller(axes.y.low, 0), larger(axes.y.high * 1.1, 1e-3)};
+    if (!axes.x.logarithmic && axes.x.low > 0 && axes.x.low < axes.x.high / 20)
+        axes.x.low = 0;
     struct frame frame = {out, axes, BOTTOM};
     bool any_noisy = false;
     FOR_EACH_LINK (line, curve->lines)
@@ -140,10 +142,10 @@ static void write_lines(const struct view_curve *curve, struct axes axes, FILE *
     FOR_EACH_LINK (mark, curve->marks) {
         double x = x_at(&frame, mark->x);
         bool is_late = x > RIGHT - 80;
+        double step = 14 * (double)(index++ % 2), y = axes.y.logarithmic ? TOP + 11 + step : BOTTOM - 6 - step;
         if (mark->x >= axes.x.low && mark->x <= axes.x.high)
             markup(out, "<path class='mark' d='M%.1f %.1fV%.1f'/><text class='%s' x='%.1f' y='%.1f'>%s</text>", x, TOP,
-                   BOTTOM, is_late ? "y" : "beside", x + (is_late ? -4 : 4), TOP + 11 + 14 * (double)(index++ % 3),
-                   mark->label);
+                   BOTTOM, is_late ? "y" : "beside", x + (is_late ? -4 : 4), y, mark->label);
     }
     index = 0;
     FOR_EACH_LINK (line, curve->lines) {
@@ -157,7 +159,9 @@ static void write_lines(const struct view_curve *curve, struct axes axes, FILE *
 void write_curve(const struct view_curve *curve, FILE *out) {
     struct axes axes = axes_of(curve);
     struct extent all = extent_of(curve);
-    if (known(all.lowest + all.body_end) && curve->grain > 0) {
+    if (curve->is_histogram) {
+        if (!known(all.lowest + all.body_end) || !(curve->grain > 0))
+            return;
         write_body(curve, all, out);
         write_tail(curve, all, out);
     } else if (axes.x.low == axes.x.high) {

@@ -10,9 +10,9 @@ enum {
 };
 
 #define LETTER(side) ((char[]){side_letter(side), '\0'})
-#define FOR_EACH_ROW(row, comparison)                                                                                  \
-    for (const struct row *row = (comparison)->rows; row < (comparison)->rows + (comparison)->row_count;               \
-         row++) /* NOLINT */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared. */
+#define FOR_EACH_ROW(item, of) for (const struct row *item = (of)->rows; item < (of)->rows + (of)->row_count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool has_figures(const struct result *result) {
     /* A bandwidth's samples are whole passes, which its metrics tell better. */
@@ -218,7 +218,7 @@ struct view *view_of_all(const struct comparison *comparison) {
     view->names_all = true;
     for (size_t side = 0; side < sides; side++) {
         runs[side] = run_terms_of(comparison->sides[side].run->head);
-        runs[side].name[0] = sides > 1 ? side_letter(side) : '\0';
+        runs[side].name[0] = (char)(sides > 1 ? side_letter(side) : '\0');
         if (side != 1 && (side > 0 || (sides == 1 && !runs[0].is_race)))
             section_say(head, TONE_ANSWER, "", "%s", comparison_headline(comparison, side).text);
         if (side > 0)

@@ -97,7 +97,7 @@ static void paint_line(struct canvas *canvas, const struct curve_line *line, cha
         for (size_t each = place_of(canvas->axes.y, smaller(dot->low, dot->y), canvas->rows);
              each <= place_of(canvas->axes.y, larger(dot->high, dot->y), canvas->rows); each++)
             paint_blank(canvas, each, column, '|');
-        canvas->cells[row][column] = dot->noisy ? '?' : symbol;
+        canvas->cells[row][column] = (char)(dot->noisy ? '?' : symbol);
         last_column = column;
         last_row = row;
     }

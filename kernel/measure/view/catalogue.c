@@ -1,13 +1,14 @@
 /* The tables of instructions, peaks and bandwidths. */
 #include "kernel/measure/view/parts.h"
 
+/* Where runs stand side by side, their columns give the unit. */
 static struct view_section *open_section(struct entry *entry, enum view_place place, const char *title,
                                          const char *unit) {
     struct view_section *section = entry->section = section_for(entry->layout->view, place, "");
-    if (!section->title[0] && entry->run->name[0])
-        section->title = view_text(section->view, "%s", title);
-    else if (!section->title[0])
-        section->title = view_text(section->view, "%s, in %s%s", title, unit, emulation_words(entry->run));
+    bool is_alone = !entry->run->name[0];
+    if (!section->title[0])
+        section->title = view_text(section->view, "%s%s%s", title, is_alone ? unit : "",
+                                   is_alone ? emulation_words(entry->run) : "");
     entry->shares_section = true;
     return section;
 }
@@ -31,7 +32,7 @@ struct table_cell *lay_out_form(struct entry *entry) {
     const struct result *result = entry->result;
     const struct run_terms *run = entry->run;
     struct view_section *section =
-        open_section(entry, PLACE_FORMS, "Instructions", run->emulated ? "ticks each" : "cycles each");
+        open_section(entry, PLACE_FORMS, "Instructions", run->emulated ? ", in ticks each" : ", in cycles each");
     if (result->status == STATUS_SKIPPED && !result->group)
         return list_as_skipped(entry, PLACE_FORMS);
     /* A form's two results are STEM.latency and STEM.throughput. */
@@ -62,7 +63,7 @@ struct table_cell *lay_out_form(struct entry *entry) {
 
 struct table_cell *lay_out_peak(struct entry *entry) {
     const struct result *result = entry->result;
-    struct view_section *section = open_section(entry, PLACE_PEAKS, "Floating-point peaks", "operations of one core");
+    struct view_section *section = open_section(entry, PLACE_PEAKS, "Floating-point peaks", "");
     if (result->status == STATUS_SKIPPED)
         return list_as_skipped(entry, PLACE_PEAKS);
     struct reason owner = owner_of(entry);
@@ -82,11 +83,12 @@ struct table_cell *lay_out_peak(struct entry *entry) {
 
 struct table_cell *lay_out_bandwidth(struct entry *entry) {
     const struct result *result = entry->result;
-    struct view_section *section = open_section(entry, PLACE_BANDWIDTHS, "Bandwidth of one core", "STREAM's count");
+    struct view_section *section =
+        open_section(entry, PLACE_BANDWIDTHS, "Bandwidth of one core, as STREAM counts it", "");
     entry_say_remarks(entry);
     if (!was_measured(result))
         return NULL;
-    entry_say(entry, "note", "%s; arrays of %s; %s passes; the %s timer", text_or(result->path, "?"),
+    entry_say(entry, "setup", "%s; arrays of %s; %s passes; the %s timer", text_or(result->path, "?"),
               size_words(result->array_bytes).text, figure(result->in_ticks.samples, 0).text, entry->layout->timer);
     const char *unit = view_text(section->view, "in %s", result_metric_unit(result, "best"));
     struct reason name = run_label(entry->run, label_of(result).text);

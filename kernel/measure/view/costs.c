@@ -2,8 +2,6 @@
 #include "kernel/measure/view/parts.h"
 
 enum { BYTES_SHOWN = 256, BYTES_IN_BRIEF = 16, LINE_BYTES = 1200 };
-/* Beyond this a browser struggles, and nobody scrolls that far. */
-enum { CHARTED_SECTIONS = 300 };
 
 static void say_bytes(const struct entry *entry, const char *label, const char *hex) {
     char bytes[3 * BYTES_SHOWN + 1] = "";
@@ -167,7 +165,8 @@ static void add_samples(const struct entry *entry) {
         for (size_t i = 0; i < COUNT_OF(titles); i++)
             row_put(row, (struct heading){titles[i]}, figure(values[i], i == 3 || i == 4).text);
     }
-    if (!spread->histogram.count || entry->layout->view->places[PLACE_DETAILS].count > CHARTED_SECTIONS)
+    if (!spread->histogram.count ||
+        (entry->layout->whole && entry->layout->view->places[PLACE_DETAILS].count > CHARTED_SECTIONS))
         return;
     bool in_cycles = spread == &result->in_cycles, scaled = run->scaled && !in_cycles;
     const char *unit = in_cycles ? "cycles" : scaled ? "ticks per copy" : "ticks";

@@ -21,7 +21,7 @@ void entry_say(const struct entry *entry, const char *label, const char *format,
     if (!text[0])
         return;
     const char *side = entry->run->name;
-    enum tone tone = !label[0] ? TONE_PLAIN : list_holds("note skipped", span_of(label)) ? TONE_ASIDE : TONE_WARNING;
+    enum tone tone = tone_of(label);
     text_format(line, sizeof line, "%s%s%s%s%s", side, side[0] ? ": " : "", label, label[0] ? ": " : "", text);
     if (entry->cell)
         section_footnote(entry->section, entry->cell, line + (side[0] ? strlen("A: ") : 0));

@@ -54,6 +54,7 @@ struct table_cell *layout_result(struct layout *layout, const struct run_terms *
     case PLACE_VERDICTS: /* Its `leak` or `versus` record says the rest. */
         entry.section = section_for(layout->view, PLACE_COSTS, "");
         entry.shares_section = true;
+        entry_say(&entry, "warning", "%s", run->is_race ? "" : text_or(result->warning, ""));
         entry_say_notes(&entry);
         return NULL;
     case PLACE_FORMS:
@@ -75,7 +76,9 @@ struct table_cell *layout_result(struct layout *layout, const struct run_terms *
         return NULL;
     }
     bool is_snippet = place == PLACE_COSTS && text_equal(text_or(result->name, ""), "asm");
-    if (known(result->in_ticks.samples) && (layout->whole || layout->histograms || (is_snippet && !layout->brief))) {
+    bool is_charted =
+        layout->whole && (place == PLACE_COSTS || layout->view->places[PLACE_DETAILS].count < CHARTED_SECTIONS);
+    if (known(result->in_ticks.samples) && (is_charted || layout->histograms || (is_snippet && !layout->brief))) {
         lay_out_details(&(struct entry){layout, run, result}, PLACE_DETAILS, true);
         layout->detail->is_folded = place == PLACE_SWEEPS;
     }

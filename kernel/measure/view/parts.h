@@ -3,6 +3,9 @@
 
 #include "kernel/measure/view/layout.h"
 
+/* Beyond this a browser struggles, and nobody scrolls that far. */
+enum { CHARTED_SECTIONS = 300 };
+
 /* One result on its way into the view. What is said of it goes to the first of these that it has: a footnote to its
  * cell, a line under its row, a remark that it shares with others, or a note of its section. */
 struct entry {

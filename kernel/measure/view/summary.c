@@ -1,56 +1,51 @@
 /* The CPU on one screen: a small table for each part of the catalogue that was run. */
 #include "kernel/measure/view/parts.h"
 
-static struct table_row *card_row(const struct entry *entry, const char *card, const char *key) {
-    return table_row_for(section_table(section_for(entry->layout->view, PLACE_SUMMARY, card), ""), key, 0);
+/* Of several results for one line, that of the highest rank stays, or else the first. */
+static void put(const struct entry *entry, const char *card, const char *key, double rank, const char *text) {
+    struct view_table *table = section_table(section_for(entry->layout->view, PLACE_SUMMARY, card), "");
+    struct table_row *row = table_row_for(table, key, 0);
+    struct heading heading = {"", entry->run->name};
+    const struct table_cell *old = row_cell(row, table_column_find(table, heading));
+    if (old && !(rank > old->value))
+        return;
+    struct table_cell *cell = row_put(row, heading, text);
+    cell->marks = entry->result->status == STATUS_NOISY ? "?" : "";
+    cell->value = rank;
 }
 
-static struct table_cell *put(const struct entry *entry, struct table_row *row, int rank, struct figure number,
-                              const char *unit) {
+/* Appends to a list, unless it is unknown. */
+static void add_figure(struct reason *list, struct figure number, const char *unit) {
     if (!text_equal(number.text, "-"))
-        text_append(number.text, sizeof number.text, "%s%s", unit[0] ? " " : "", unit);
-    struct table_cell *cell = row_put(row, (struct heading){"", entry->run->name, rank}, number.text);
-    cell->marks = rank == 0 && entry->result->status == STATUS_NOISY ? "?" : "";
-    return cell;
+        text_append(list->text, sizeof list->text, "%s%s%s%s", list->text[0] ? ", " : "", number.text,
+                    unit[0] ? " " : "", unit);
 }
 
 static void put_metric(const struct entry *entry, const char *card, const char *key, const char *name) {
+    struct reason list = {""};
     double value = result_metric(entry->result, name);
-    put(entry, card_row(entry, card, key), 0, figure(value, value != nearest_whole(value)),
-        result_metric_unit(entry->result, name));
+    add_figure(&list, figure(value, value != nearest_whole(value)), result_metric_unit(entry->result, name));
+    put(entry, card, key, 0, list.text);
 }
 
-static bool is_new(const struct entry *entry, const struct table_row *row, double value) {
-    const struct table_cell *old = row_cell(row, table_column_find(row->table, (struct heading){"", entry->run->name}));
-    return !old || value > old->value;
+static void put_level(const struct entry *entry, const struct cache_level *level) {
+    struct reason list = {""};
+    add_figure(&list, figure_bytes(known(level->cpuid_bytes) ? level->cpuid_bytes : level->bytes), "");
+    add_figure(&list, figure(level->cycles, level->cycles < 100), "cycles");
+    add_figure(&list, figure(known(level->ns) ? level->ns : level->ticks, 1), known(level->ns) ? "ns" : "ticks");
+    put(entry, "Caches", text_or(level->name, "?"), 0, list.text);
 }
 
-/* Of the first curve that found them. */
-static void put_levels(const struct entry *entry) {
-    FOR_EACH_ITEM (level, entry->result->levels) {
-        struct table_row *row = card_row(entry, "Caches", text_or(level->name, "?"));
-        if (!is_new(entry, row, UNKNOWN))
-            continue;
-        put(entry, row, 0, figure(known(level->ns) ? level->ns : level->ticks, 1), known(level->ns) ? "ns" : "ticks");
-        put(entry, row, 1, figure(level->cycles, level->cycles < 100), "cycles");
-        put(entry, row, 2, figure_bytes(known(level->cpuid_bytes) ? level->cpuid_bytes : level->bytes), "");
-    }
-}
-
-/* The highest of each precision. The name ends as "f64x4" does. */
+/* The highest of each precision. The name is as "fma.f64x4". */
 static void put_peak(const struct entry *entry, struct span name) {
-    struct span type = name;
-    while (name.length > 0)
-        type = span_cut(&name, ".", NULL);
-    type = span_cut(&type, "x", NULL);
+    struct reason list = {""};
     double rate = result_metric(entry->result, "per_second");
-    if (!known(rate) || !list_holds("f64 f32", type))
-        return;
-    struct table_row *row = card_row(entry, "Peaks", span_is(type, "f64") ? "double" : "single");
-    if (!is_new(entry, row, rate))
-        return;
-    put(entry, row, 0, figure(rate, 1), "GFLOP/s")->value = rate;
-    put(entry, row, 1, figure(result_metric(entry->result, "per_cycle"), 1), "a cycle");
+    span_cut(&name, ".", NULL);
+    struct span type = span_cut(&name, "x", NULL);
+    add_figure(&list, figure(result_metric(entry->result, "per_cycle"), 1), "a cycle");
+    add_figure(&list, figure(rate, 1), "GFLOP/s");
+    if (known(rate) && list_holds("f64 f32", type))
+        put(entry, "Peaks", span_is(type, "f64") ? "double" : "single", rate, list.text);
 }
 
 void lay_out_summary(const struct entry *entry) {
@@ -58,7 +53,8 @@ void lay_out_summary(const struct entry *entry) {
     enum result_kind kind = shown_kind(result);
     struct span name = span_of(text_or(result->name, "?"));
     span_cut(&name, ".", NULL);
-    put_levels(entry);
+    FOR_EACH_ITEM (level, result->levels)
+        put_level(entry, level);
     if (kind == RESULT_PEAK)
         put_peak(entry, name);
     if (kind == RESULT_BANDWIDTH)

@@ -18,7 +18,7 @@ enum { TEXT_BYTES = 2000 };
             break;                                                                                                     \
         }                                                                                                              \
         __typeof__(item) *link = &(chain).first;                                                                       \
-        while (!((item)->member < (*link)->member))                                                                    \
+        while (*link && !((item)->member < (*link)->member))                                                           \
             link = &(*link)->next;                                                                                     \
         (item)->next = *link;                                                                                          \
         *link = (item);                                                                                                \
@@ -150,7 +150,6 @@ void section_footnote(struct view_section *section, struct table_cell *cell, con
 }
 
 static void say_remark(struct view_section *section, const struct view_remark *remark) {
-    enum tone tone = list_holds("note skipped", span_of(remark->label)) ? TONE_ASIDE : TONE_WARNING;
     char names[TEXT_BYTES / 2] = "";
     FOR_EACH_LINK (name, remark->names) {
         text_append(names, sizeof names, "%s%s", names[0] ? ", " : "", name->text);
@@ -158,7 +157,7 @@ static void say_remark(struct view_section *section, const struct view_remark *r
             continue;
         if (remark->count > remark->names.count)
             text_append(names, sizeof names, " and %zu more", remark->count - remark->names.count);
-        section_say(section, tone, "", "%s in %s: %s", remark->label, names, remark->text);
+        section_say(section, tone_of(remark->label), "", "%s in %s: %s", remark->label, names, remark->text);
         names[0] = '\0';
     }
     if (remark->letters[0])

@@ -18,6 +18,11 @@
 
 enum tone { TONE_PLAIN, TONE_ANSWER, TONE_WARNING, TONE_ASIDE };
 
+/* For a text with that label, such as "warning". */
+static inline enum tone tone_of(const char *label) {
+    return !label[0] ? TONE_PLAIN : list_holds("note setup skipped", span_of(label)) ? TONE_ASIDE : TONE_WARNING;
+}
+
 struct view_note {
     struct view_note *next;
     enum tone tone;
@@ -197,8 +202,8 @@ struct table_cell *row_cell(const struct table_row *row, const struct table_colu
 enum interval_style { INTERVAL_WORDS, INTERVAL_DASH, INTERVAL_SHARE, INTERVAL_NONE };
 struct figure cell_interval(const struct table_cell *cell, enum interval_style style);
 
-/* Leaves out a dot with an unknown x or y, and one at an x that the line has. */
-void curve_add(struct view_curve *curve, const char *line, struct curve_dot dot);
+/* To the line of that name. Leaves out a dot with an unknown x or y, and one at an x that the line has. */
+void curve_add(struct view_curve *curve, const char *name, struct curve_dot dot);
 /* The samples' lengths are drawn as `offset + factor * length`. */
-void curve_add_samples(struct view_curve *curve, const char *line, struct points samples, double offset, double factor);
+void curve_add_samples(struct view_curve *curve, const char *name, struct points samples, double offset, double factor);
 void curve_mark(struct view_curve *curve, double x, const char *label);
