@@ -68,7 +68,7 @@ const struct setting settings[SETTING_COUNT] = {
     [SETTING_SYNTAX] = {"syntax", KIND_CHOICE, USED_BY_RUN | USED_BY_BAKE, "intel|att|nasm", NULL,
         "Your assembly's syntax. Otherwise Intel's, or AT&T's if registers have a %."},
     [SETTING_DISASSEMBLE] = {"disassemble", KIND_FLAG, USED_BY_RUN | USED_BY_BAKE, "", "no",
-        "Print your code's instructions first.", .common = "versus leak"},
+        "Print your code's instructions first.", .common = "leak"},
     [SETTING_ASM_HEX] = {"asm-hex", KIND_HEX, USED_BY_PLAN, "BYTES", NULL,
         "The snippet as machine code, up to 1 MiB.", .shapes_results = true},
     [SETTING_INIT_HEX] = {"init-hex", KIND_HEX, USED_BY_PLAN, "BYTES", NULL,

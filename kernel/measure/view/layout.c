@@ -4,9 +4,10 @@
 static bool gives_one_value(const struct value *settings, const char *key) {
     char list[100] = "";
     value_describe(value_get(settings, key), list, sizeof list);
-    bool several = false;
-    span_cut(&(struct span){list, strlen(list)}, ",. ", &several);
-    return list[0] && !several;
+    for (const char *c = list; *c; c++)
+        if (text_holds(", ", *c) || (c[0] == '.' && c[1] == '.'))
+            return false;
+    return list[0] || value_get(settings, "input-base64"); /* The size of a file is one value too. */
 }
 
 struct run_terms run_terms_of(const struct value *head) {

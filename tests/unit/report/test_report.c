@@ -95,6 +95,17 @@ TEST(report_of_a_function_gives_its_average_and_then_its_calls) {
     assert_contains(text, "c.lazy, first call   lfence  9000.0\n  c.lazy, later calls  lfence   3.000");
 }
 
+TEST(report_of_one_value_is_a_row_and_no_sweep) {
+    static const char *const plans[] = {"'arg':'-0.5'", "'input-base64':'hash 1'", "'arg':'1..8'", "'arg':'1,2'"};
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        begin("", 0);
+        give("{'type':'run','settings':{%s}}", plans[i]);
+        give(RESULT "'name':'c.f','params':{'arg':1},'status':'ok'," COST "}");
+        end();
+        assert_contains(text, i < 2 ? "Average call" : "c.f by arg");
+    }
+}
+
 static void race(const char *rival, int size, double cycles, const char *more) {
     give("{'type':'versus','name':'c.f','params':{'arg':%d},'old':'scalar','new':'%s','old_cycles':2200,"
          "'new_cycles':%g,'ratio':%g,'ratio_low':%g,'ratio_high':%g,%s}",
