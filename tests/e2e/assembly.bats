@@ -41,6 +41,7 @@ add byte [r14+0Ah], 0FFh|4180460aff
 jmp near .on\n.on:|e900000000
 times 2 db 90h|9090
 ten equ 10\nadd ebx, ten|83c30a
+add dword [r14], 1;\nnop;|4183060190
 fld1; fstp st0|d9e8ddd8
 lea rbx, [rel here]\nhere:|488d1d00000000
 add dword [r14], 1 ; inc eax\nnop ; "it's one"|4183060190
@@ -63,6 +64,8 @@ CASES
     echo 'movq (%r14), %rax' >included.s
     measure --asm '.include "included.s"'
     holds r.jsonl 'result("asm").bytes == "498b06"'
+    run -2 baretick run --asm '.include "included.s"' -o included.s
+    [[ $(<included.s) == movq* ]]
     measure --syntax nasm --asm 'nop; ud2'
     holds r.jsonl 'result("asm").bytes == "90"'
 }
@@ -86,6 +89,7 @@ times 1 + 2 nop|909090
 a:\n.l: jc .l\nb:\n.l: jc .l|72fe72fe
 %rep 2\ninc ebx;inc ecx\n%endrep|ffc3ffc3
 %macro twice 1\n%1\n%1\n%endmacro\ntwice cmc|f5f5
+jmp short over\nc: db 'abc'\nover:|eb03616263
 jmp short over\ndd 1, 2.0\nover:|eb080100000000000040
 CASES
     printf '%%define five 5\nBENCH last\nBODY\nmov bl, five ; nop\nEND\n' >>all.S

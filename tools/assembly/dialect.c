@@ -68,7 +68,7 @@ struct signs dialect_signs(const struct statements *row) {
         }
         signs.declared = declared_by(statement, signs.declared);
         signs.shown = signs.declared ? signs.shown : shown_by(statement, signs.shown);
-        signs.gnu |= statement->kind != INSTRUCTION || mentions(operands, "ptr rip");
+        signs.gnu |= statement->kind != INSTRUCTION || mentions(operands, "ptr bcst rip");
         if (statement->kind == MACRO_CALL || statement->in_macro || signs.shown == SYNTAX_ATT)
             continue;
         struct span second = {operands, strcspn(operands, BLANKS)};
@@ -99,7 +99,8 @@ bool dialect_check_format(const struct statements *row, const char *constant, st
                         ? "this is MASM's syntax, as in MSVC's output, which is not read; use gcc's or clang's"
                         : NULL;
         else if (statement->kind == INSTRUCTION &&
-                 (is_digit(text[0]) || (strchr(text, '<') && matches(text, "\\s[0-9a-f]+ <[a-z_.].*>$"))))
+                 ((is_digit(text[0]) && matches(text, "^[0-9a-f]{2,}(\\s+[a-z0-9]{2}|$)")) ||
+                  (strchr(text, '<') && matches(text, "\\s[0-9a-f]+ <[a-z_.].*>$"))))
             cause = "this looks like Compiler Explorer's binary view, which is not read; turn off 'Compile to binary "
                     "object' and 'Link to binary', or give objdump's listing with its addresses";
         else if (statement_is(statement, ".code16 .code16gcc .code32 use16 use32") ||

@@ -43,7 +43,8 @@ static bool take_code(struct span *text, struct line *line) {
     return true;
 }
 
-/* An address of only decimal digits, or one that starts with a letter, could as well be a label. */
+/* An address of only decimal digits, or one that starts with a letter, could as well be a label, and a lone
+ * DB or DD is NASM's data. */
 bool is_listing(struct span text) {
     for (struct line line; text.length > 0;) {
         struct span whole = span_trim(span_cut_line(&text)), rest = whole;
@@ -52,7 +53,7 @@ bool is_listing(struct span text) {
         if (find_pattern(whole, SECTION "|" FORMAT "|" SYMBOL, NULL))
             return true;
         if (take_code(&rest, &line) && rest.length > 2 &&
-            (line.length > 0 ? !is_digit(rest.start[0])
+            (line.length > 0 ? !is_digit(rest.start[0]) && !matches(line.bytes, "^,0xd[bd]$")
                              : find_pattern(whole, "^(=>|[0-9]+[a-fx])|:\\s*j\\S+\\s+(0x[0-9a-f]+$|\\S+ <)", NULL)))
             return true;
     }

@@ -67,7 +67,7 @@ static const char *own_section(struct writer *writer, const struct statement *st
     return kept_text("%s \"%s.%zu%s\"", how, matches(name, "^\\.t?bss") ? ".bss" : ".data", writer->stretch, name);
 }
 
-/* What stands for a directive: empty to drop it, and NULL to leave it as it is. */
+/* What stands for a directive, or before a .rept: empty to drop it, and NULL to leave it as it is. */
 static const char *own_directive(struct writer *writer, const struct statement *statement, size_t line) {
     const char *operands = statement->operands;
     writer->is_compilers |= statement_is(statement, ".file .cfi_startproc");
@@ -81,8 +81,8 @@ static const char *own_directive(struct writer *writer, const struct statement *
                          statement_is(statement, ".p2align") ? "1 << " : "", operands);
     /* The assembler makes all the copies of the text first, which can take minutes and all memory. */
     if (statement_is(statement, ".rept"))
-        return kept_text(".if (%s) > %d; .error \"that is more repeats than the limit of %d\"; .abort; .endif\n%s",
-                         operands, SNIPPET_LIMIT_BYTES, SNIPPET_LIMIT_BYTES, statement->text);
+        return kept_text(".if (%s) > %d; .error \"that is more repeats than the limit of %d\"; .abort; .endif",
+                         operands, SNIPPET_LIMIT_BYTES, SNIPPET_LIMIT_BYTES);
     return matches(statement->text, FOR_OTHER_TOOLS) ? "" : NULL;
 }
 
@@ -113,7 +113,8 @@ static void add_for_gnu(struct source_file *source, const struct found *found) {
         if (statement->kind == INSTRUCTION && writer.kind != CODE && !statement->in_macro)
             own = ".error \"it stands in a section for data, where it would never run\"";
         source_add_text(source, &statement->location, text_or(own, ""));
-        if ((!own || statement->kind == LABEL) && (writer.kind != NOTES || statement->in_macro))
+        if ((!own || statement->kind == LABEL || statement_is(statement, ".rept")) &&
+            (writer.kind != NOTES || statement->in_macro))
             source_add_text(source, &statement->location, with_names(statement, &writer.renamed, writer.stretch));
     }
     names_free(&writer.renamed);

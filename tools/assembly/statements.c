@@ -137,7 +137,7 @@ void statements_split(struct statements *row, struct span text, struct location 
             add_with_labels(row, written, start);
             if (line.length > 0 && span_trim(written).length == 0)
                 row->has_comment_line = true;
-            else if (line.length > 0 && !text_holds(BLANKS, line.start[-1]))
+            else if (span_trim(line).length > 1 && !text_holds(BLANKS, line.start[-1]))
                 row->before_semicolon = row->last;
             goes_on = line.length > 0 && !row->semicolon_comments;
             span_cut(&line, ";", NULL);

@@ -109,9 +109,8 @@ char *read_source(const char *path) {
         die(EXIT_BAD_INPUT, "%s is larger than the limit of %zu MiB", path, SOURCE_LIMIT_BYTES / MIB);
     if (strlen(text) < length)
         die(EXIT_BAD_INPUT, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        memmove(text, text + 3, length - 2);
-    return text;
+    struct span plain = text_of_file((struct span){text, length});
+    return memmove(text, plain.start, plain.length + 1);
 }
 
 void plan_set_bytes(struct plan *plan, enum setting_id id, struct code bytes) {

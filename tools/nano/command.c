@@ -60,12 +60,14 @@ enum exit_status command_nano(const struct invocation *invocation) {
     struct plan *plan = invocation->plan;
     struct reason why;
     nano_read_flags(invocation->operands, invocation->operand_count, plan, &request);
+    request.inputs[SETTING_EVENTS] = request.config;
     prepare_outputs(plan, request.inputs, COUNT_OF(request.inputs));
     if (!plan_given(plan, SETTING_ASM_HEX))
         die(EXIT_BAD_INPUT, "there is no code to measure; give it with -asm or -code");
     if (!plan_given(plan, SETTING_UNROLL))
         set(plan, SETTING_UNROLL, DEFAULT_UNROLL, "-unroll_count");
-    request.fixed_counters |= !request.config;
+    if (!request.config)
+        request.fixed_counters = "";
     output = (struct nano_output){plan, &request, events};
     if (request.config && !nano_read_events(span_of(read_source(request.config)), events, &output.event_count, &why))
         die(EXIT_BAD_INPUT, "%s: %s", request.config, why.text);

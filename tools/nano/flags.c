@@ -14,7 +14,8 @@
 #define OWN_SETTINGS                                                                                                   \
     "on output timeout budget strict isolation firmware frequency interrupts baud cycles-from syntax disassemble"
 
-enum action { ASSEMBLE, LOAD, SET, SET_TO, CONFIG, FIXED, RANGE, UNDIVIDED, HIDE_EMPTY, USR, OS, REFUSE };
+enum action { ASSEMBLE, LOAD, SET, SET_TO, NOTE, REFUSE };
+#define FIELD(name) .field = offsetof(struct nano_request, name)
 
 /* clang-format off */
 static const struct flag {
@@ -22,6 +23,7 @@ static const struct flag {
     enum action action;
     enum setting_id setting;
     const char *help, *value;
+    size_t field; /* Where NOTE puts the value. */
 } flags[] = {
     {"asm", "TEXT", ASSEMBLE, SETTING_ASM_HEX, "The code to measure. |n is an n-byte NOP, and n*|x| repeats x."},
     {"asm_init", "TEXT", ASSEMBLE, SETTING_INIT_HEX, "Before each sample, outside the interval."},
@@ -31,8 +33,9 @@ static const struct flag {
     {"code_init", "FILE", LOAD, SETTING_INIT_HEX, "As -asm_init."},
     {"code_late_init", "FILE", LOAD, SETTING_LATE_INIT_HEX, "As -asm_late_init."},
     {"code_one_time_init", "FILE", LOAD, SETTING_ONE_TIME_INIT_HEX, "As -asm_one_time_init."},
-    {"config", "FILE", CONFIG, 0, "The events to count, one to a line."},
-    {"fixed_counters", "", FIXED, 0, "The TSC, cycles and the fixed counters. The default without -config."},
+    {"config", "FILE", NOTE, 0, "The events to count, one to a line.", FIELD(config)},
+    {"fixed_counters", "", NOTE, 0, "The TSC, cycles and the fixed counters. The default without -config.",
+     FIELD(fixed_counters)},
     {"n_measurements", "N", SET, SETTING_MEASUREMENTS, "Samples kept in each series (10)."},
     {"warm_up_count", "N", SET, SETTING_WARM_UP, "Samples dropped before each series (5)."},
     {"initial_warm_up_count", "N", SET, SETTING_INITIAL_WARM_UP, "Samples dropped before the first (0)."},
@@ -43,15 +46,15 @@ static const struct flag {
     {"median", "", SET_TO, SETTING_AGGREGATE, "The median.", "median"},
     {"min", "", SET_TO, SETTING_AGGREGATE, "The minimum.", "min"},
     {"max", "", SET_TO, SETTING_AGGREGATE, "The maximum.", "max"},
-    {"range", "", RANGE, 0, "Add [low;high] to each line."},
+    {"range", "", NOTE, 0, "Add [low;high] to each line.", FIELD(range)},
     {"basic_mode", "", SET_TO, SETTING_BASIC_MODE, "Compare no copies with N, not N with 2N.", "yes"},
-    {"no_normalization", "", UNDIVIDED, 0, "Do not divide by the number of copies."},
-    {"remove_empty_events", "", HIDE_EMPTY, 0, "Leave out events that read 0.00."},
+    {"no_normalization", "", NOTE, 0, "Do not divide by the number of copies.", FIELD(undivided)},
+    {"remove_empty_events", "", NOTE, 0, "Leave out events that read 0.00.", FIELD(hide_empty)},
     {"df", "", SET_TO, SETTING_DRAIN, "Drain the front end before and after the copies.", "yes"},
     {"cpu", "N", SET, SETTING_CPU, "The CPU to measure on."},
     {"verbose", "", SET_TO, SETTING_READINGS, "Print every sample first.", "yes"},
-    {"usr", "0|1", USR, 0, "Under an OS, count in user code (1)."},
-    {"os", "0|1", OS, 0, "Under an OS, count in the kernel (0)."},
+    {"usr", "0|1", NOTE, 0, "Under an OS, count in user code (1).", FIELD(usr)},
+    {"os", "0|1", NOTE, 0, "Under an OS, count in the kernel (0).", FIELD(os)},
     {"no_mem", "", REFUSE, 0, "Refused: readings always go to memory."},
     {"msr_config", "FILE", REFUSE, 0, "Refused: no MSRs are read but APERF and MPERF."},
     {"debug", "", REFUSE, 0, "Refused: there is no debugger; --disassemble shows the code."},
@@ -134,7 +137,7 @@ static void assemble_code(struct plan *plan, const struct flag *flag, const char
 
 static void apply(const struct flag *flag, const char *value, struct plan *plan, struct nano_request *out) {
     struct reason why;
-    if ((flag->action == USR || flag->action == OS) && !text_equal(value, "0") && !text_equal(value, "1"))
+    if (text_equal(flag->argument, "0|1") && !text_equal(value, "0") && !text_equal(value, "1"))
         die(EXIT_BAD_INPUT, "-%s must be 0 or 1, not '%s'", flag->name, value);
     switch (flag->action) {
     case ASSEMBLE:
@@ -149,26 +152,8 @@ static void apply(const struct flag *flag, const char *value, struct plan *plan,
         if (!plan_set(plan, flag->setting, span_of(flag->value ? flag->value : value), SOURCE_ARGUMENTS, &why))
             die(EXIT_BAD_INPUT, "-%s: %s", flag->name, why.text);
         break;
-    case CONFIG:
-        out->config = out->inputs[SETTING_EVENTS] = value;
-        break;
-    case FIXED:
-        out->fixed_counters = true;
-        break;
-    case RANGE:
-        out->range = true;
-        break;
-    case UNDIVIDED:
-        out->undivided = true;
-        break;
-    case HIDE_EMPTY:
-        out->hide_empty = true;
-        break;
-    case USR:
-        out->usr = value;
-        break;
-    case OS:
-        out->os = value;
+    case NOTE:
+        *(const char **)((char *)out + flag->field) = value;
         break;
     case REFUSE:
         die(EXIT_BAD_INPUT, "-%s is not supported:%s", flag->name, strchr(flag->help, ':') + 1);

@@ -3,12 +3,10 @@
 
 #include "kernel/measure/plan/plan.h"
 
-/* What the flags say beyond the plan's own settings. */
+/* What the flags say beyond the plan's own settings. Each is NULL unless its flag was given. */
 struct nano_request {
-    const char *config;
-    bool fixed_counters, range, undivided, hide_empty;
-    const char *usr, *os;              /* "0", "1" or NULL. */
-    const char *inputs[SETTING_COUNT]; /* The file that each setting was read from, or NULL. */
+    const char *config, *fixed_counters, *range, *undivided, *hide_empty, *usr, *os;
+    const char *inputs[SETTING_COUNT]; /* The file that each setting was read from. */
 };
 
 /* Reads the words up to `count`, baretick's own settings among them, and assembles the code. Dies on bad ones. */

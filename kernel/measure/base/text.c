@@ -125,6 +125,11 @@ struct span span_of(const char *text) {
     return (struct span){text, strlen(text)};
 }
 
+struct span text_of_file(struct span bytes) {
+    size_t mark = bytes.length >= 3 && memcmp(bytes.start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (struct span){bytes.start + mark, bytes.length - mark};
+}
+
 struct span span_trim(struct span span) {
     while (span.length > 0 && text_holds(" \t\r\n", span.start[0]))
         span = (struct span){span.start + 1, span.length - 1};

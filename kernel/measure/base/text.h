@@ -76,6 +76,8 @@ struct span span_head(struct span span, size_t bytes);
 struct span text_take_shown(const char **text);
 
 struct span span_of(const char *text);
+/* Without the byte-order mark of UTF-8. Line ends are left for span_cut_line, which takes them all. */
+struct span text_of_file(struct span bytes);
 struct span span_trim(struct span span);
 /* Compares without regard to letter case. */
 bool span_is(struct span span, const char *word);

@@ -81,8 +81,7 @@ static bool read_text(struct plan *plan, struct span text, bool lends, struct re
     for (size_t i = 0; i < text.length; i++)
         if (text.start[i] == '\0')
             return fail(why, "holds NUL bytes, as UTF-16 does; save it as UTF-8");
-    if (text.length >= 3 && memcmp(text.start, "\xef\xbb\xbf", 3) == 0)
-        text = (struct span){text.start + 3, text.length - 3};
+    text = text_of_file(text);
     bool good = true;
     for (size_t number = 1; text.length > 0; number++) {
         struct span line = span_cut_line(&text);
