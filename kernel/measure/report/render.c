@@ -118,6 +118,13 @@ void render_result(struct renderer *renderer, const struct result *result) {
         release(renderer);
 }
 
+/* These take seconds and share no table, so what is held need not wait for them, and be lost with the power. */
+static bool starts_a_long_one(const struct value *record) {
+    struct span name = span_of(value_text(record, "name", ""));
+    return record_is(record, "start") &&
+           list_holds("core cores frequency judge memory noise", span_cut(&name, ".", NULL));
+}
+
 void render_record(struct renderer *renderer, const struct value *record) {
     const struct result *result = result_view(record);
     struct judgement judgement;
@@ -136,7 +143,7 @@ void render_record(struct renderer *renderer, const struct value *record) {
     } else if (record_is(record, "error")) {
         render_finish(renderer);
         sink_paragraph(&renderer->sink, "Error:", 7, "%s", value_text(record, "reason", "no reason given"));
-    } else if (renderer->has_clocks) {
+    } else if (renderer->has_clocks || starts_a_long_one(record)) {
         release(renderer);
     }
 }
