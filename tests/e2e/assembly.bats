@@ -103,6 +103,9 @@ CASES
     printf '\xef\xbb\xbfimul rax, rax ; ud2\r\n' >old.asm
     echo 'imul rax, qword ptr [r14];ud2' >new.ASM
     run -0 baretick versus old.asm new.ASM --budget 0.002
+    printf 'BENCH a\nBODY\ncmc ; pause\nEND\nBENCH b\nBODY\nincl %%ebx ; pause\nEND\n' >two.asm
+    measure --snippets two.asm
+    holds r.jsonl 'results | map(.bytes) == ["f5", "ffc3"]'
     mkdir bin && ln -s "$(command -v as)" bin
     run -2 env PATH="$PWD/bin" "$ROOT/build/baretick" run --asm 'times 2 nop'
     says "in the package nasm"

@@ -56,8 +56,7 @@ static bool split_by_signs(struct span text, const struct reading *reading, stru
 
 static bool read_source_text(struct span text, const struct reading *reading, struct context *context,
                              struct found *found, struct reason *why) {
-    bool is_nasm = reading->syntax == SYNTAX_NASM || context->prelude ||
-                   (reading->start.unit == LINE_OF_FILE && matches(reading->start.file, "\\.n?asm$"));
+    bool is_nasm = reading->syntax == SYNTAX_NASM || context->prelude;
     if (is_nasm)
         split(text, reading, found, true);
     else if (!split_by_signs(text, reading, found, why))

@@ -12,10 +12,9 @@
 #define SECTION "^(Disassembly of section|Dump of assembler code)"
 #define FORMAT "file format (elf|pe|mach-o|binary)"
 #define SYMBOL "^[0-9a-f]{8,} <(.*>:$|.{250})"
-/* An address with gdb's arrow and offset, and the arrows of --visualize-jumps. */
-#define ADDRESS "^(=>\\s*)?(0x)?([0-9a-f]+)( <[^:]*(::[^:]*)*>)?:[-|/\\>+, \t]*"
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define TARGET "^(0x[0-9a-f]+$|(0x)?[0-9a-f]+ <)"
-enum { INSTRUCTION_LIMIT_BYTES = 15, CACHE_LINE = 64 };
+enum { INSTRUCTION_LIMIT_BYTES = 15, LINE_BYTES_LIMIT = 32, CACHE_LINE = 64 };
 
 /* A line of code. */
 struct line {
@@ -26,20 +25,22 @@ struct line {
     bool starts_function;
 };
 
-/* Takes the address and the bytes off the front. The bytes come with a comma before each. */
+/* Takes the address and the bytes off the front of a text that ends in a NUL. The bytes come with a comma before each.
+ */
 static bool take_code(struct span *text, struct line *line) {
-    struct span found[GROUPS];
-    if (!memchr(text->start, ':', text->length) || !find_pattern(*text, ADDRESS, found))
+    const char *start = text->start + strspn(text->start, "=> ");
+    char *at, bytes[5 * LINE_BYTES_LIMIT + 1] = "";
+    *line = (struct line){.address = strtoull(start, &at, 16)};
+    if (strncmp(at, " <", 2) == 0 && strstr(at, ">:")) /* gdb's offset. */
+        at = strstr(at, ">:") + 1;
+    if (at == start || *at != ':')
         return false;
-    *line = (struct line){.address = strtoull(found[3].start, NULL, 16), .bytes = ""};
-    *text = (struct span){text->start + found[0].length, text->length - found[0].length};
-    while (line->length < 2 * INSTRUCTION_LIMIT_BYTES && text->length >= 2 &&
-           strspn(text->start, "0123456789abcdefABCDEF") == 2 &&
-           (text->length == 2 || text_holds(BLANKS, text->start[2]))) {
-        line->bytes = kept_text("%s,0x%.2s", line->bytes, text->start);
-        line->length++;
-        *text = span_trim((struct span){text->start + 2, text->length - 2});
-    }
+    at += 1 + strspn(at + 1, BLANKS "-|/\\>+,"); /* With the arrows of --visualize-jumps. */
+    for (; line->length < LINE_BYTES_LIMIT && strspn(at, HEX_DIGITS) == 2 && strchr(BLANKS, at[2]);
+         at += 2 + strspn(at + 2, BLANKS))
+        memcpy(stpcpy(bytes + 5 * line->length++, ",0x"), at, 2);
+    line->bytes = kept_text("%s", bytes);
+    *text = span_of(at);
     return true;
 }
 
@@ -47,11 +48,12 @@ static bool take_code(struct span *text, struct line *line) {
  * DB or DD is NASM's data. */
 bool is_listing(struct span text) {
     for (struct line line; text.length > 0;) {
-        struct span whole = span_trim(span_cut_line(&text)), rest = whole;
+        struct span whole = span_trim(span_cut_line(&text)), rest;
         if (!memchr(whole.start, ':', whole.length) || text_holds("#$`.", whole.start[0]))
             continue;
         if (find_pattern(whole, SECTION "|" FORMAT "|" SYMBOL, NULL))
             return true;
+        rest = span_of(kept_span(whole));
         if (take_code(&rest, &line) && rest.length > 2 &&
             (line.length > 0 ? !is_digit(rest.start[0]) && !matches(line.bytes, "^,0xd[bd]$")
                              : find_pattern(whole, "^(=>|[0-9]+[a-fx])|:\\s*j\\S+\\s+(0x[0-9a-f]+$|\\S+ <)", NULL)))
@@ -98,7 +100,7 @@ static const char *add_line(struct reader *reader, struct span text) {
     struct line code, *last = reader->last;
     struct span found[GROUPS];
     const char *name = strchr(text.start, '<');
-    if (name && find_pattern(text, SYMBOL, NULL)) {
+    if (name && name == text.start + strspn(text.start, HEX_DIGITS) + 1 && find_pattern(text, SYMBOL, NULL)) {
         begin_section(reader, strtoull(text.start, NULL, 16));
         statements_add(reader->row, DIRECTIVE, "", reader->location)->instead =
             function_symbol((struct span){name + 1, larger_size(strlen(name), 3) - 3}, reader->location.number);
@@ -112,7 +114,7 @@ static const char *add_line(struct reader *reader, struct span text) {
         } else if (!starts_with(text, "R_X86_64_")) {
             add_code(reader, code, text);
         }
-        if (reader->last && find_pattern(text, "R_X86_64_\\w+\\s+(.*)", found))
+        if (reader->last && strstr(text.start, "R_X86_64_") && find_pattern(text, "R_X86_64_\\w+\\s+(.*)", found))
             reader->last->missing =
                 kept_text("it refers to %s, which the linker has yet to place; " GIVE_MORE, kept_span(found[1]));
     } else if (find_pattern(text, SECTION, NULL)) {
@@ -170,8 +172,8 @@ static void choose_bytes(struct line *line, bool has_references) {
         char *reason = kept_text("%s: %s", location_text(&statement->location), line->missing);
         for (char *c = reason; (c = strpbrk(c, "\"\\"));)
             *c = '\'';
-        statement->instead = kept_text(".reloc ., R_X86_64_NONE, \"" MISSING_PREFIX "%s\"; .fill %" PRIu64 ", 1, 0xf4",
-                                       reason, line->length ? line->length : 1);
+        statement->instead =
+            kept_text("\"" MISSING_PREFIX "%s\": .fill %" PRIu64 ", 1, 0xf4", reason, line->length ? line->length : 1);
     } else if (line->bytes[0]) {
         statement->instead = kept_text(".byte %s; .fill %" PRIu64 ", 1, 0xcc", line->bytes + 1, gap);
     } else if (line->length > 0 && starts_with(statement->mnemonic, "nop")) { /* Its text hides its length. */

@@ -7,9 +7,9 @@
 /* A section's name holds the first, and then where in a cache line it starts. It ends in the second if it has bytes. */
 #define LISTED_AT ".listed_at."
 #define LISTED_BYTES ".bytes"
-/* A line that needs what only the linked program had gets a relocation, to an undefined symbol whose name is this and
- * the reason. So it is refused only if its function is measured. */
-#define MISSING_PREFIX "?"
+/* A line that needs what only the linked program had gets a symbol, whose name is this and the reason. So it is refused
+ * only if its function is measured. */
+#define MISSING_PREFIX ".Lmissing "
 
 bool is_listing(struct span text);
 bool listing_read(struct statements *row, struct span text, struct location start, struct reason *why);

@@ -12,12 +12,14 @@
 
 struct assembly assembly_begin(const struct plan *plan, const char *what, struct location start) {
     struct assembly assembly = {what, {start, .folder = "."}, .values = kept(sizeof(struct number_list))};
-    if (start.unit == LINE_OF_FILE || start.unit == LINE_OF_PREPROCESSED)
+    bool is_file = start.unit == LINE_OF_FILE || start.unit == LINE_OF_PREPROCESSED;
+    bool is_nasm = plan_is(plan, SETTING_SYNTAX, "nasm") || (is_file && matches(what, "\\.asm$"));
+    if (is_file)
         assembly.reading.folder = command_path(dirname(kept_text("%s", what)));
-    assembly.reading.syntax = plan_is(plan, SETTING_SYNTAX, "intel")  ? SYNTAX_INTEL
-                              : plan_is(plan, SETTING_SYNTAX, "att")  ? SYNTAX_ATT
-                              : plan_is(plan, SETTING_SYNTAX, "nasm") ? SYNTAX_NASM
-                                                                      : SYNTAX_UNKNOWN;
+    assembly.reading.syntax = plan_is(plan, SETTING_SYNTAX, "intel") ? SYNTAX_INTEL
+                              : plan_is(plan, SETTING_SYNTAX, "att") ? SYNTAX_ATT
+                              : is_nasm                              ? SYNTAX_NASM
+                                                                     : SYNTAX_UNKNOWN;
     if (plan_sweep(plan, &assembly.sweep)) {
         assembly.reading.constant = kept_text("%s", assembly.sweep.name);
         parameter_values(plan, &(struct parameter){assembly.sweep.name}, assembly.values);

@@ -38,6 +38,12 @@ static int by_address(const void *left, const void *right) {
     return (a->name && !a->alignment) + a->is_function - (b->name && !b->alignment) - b->is_function;
 }
 
+static struct cross_reference *add_reference(const struct pieces *pieces, struct cross_reference reference) {
+    struct piece *from = pieces_at(pieces, reference.field);
+    reference.next = from->references;
+    return from->references = memcpy(kept(sizeof reference), &reference, sizeof reference);
+}
+
 /* Code is cut only where a symbol could name a function. */
 static struct pieces cut(const struct object *object, const Elf64_Shdr *first, const Elf64_Shdr *end) {
     const struct elf_file *elf = &object->elf;
@@ -60,19 +66,22 @@ static struct pieces cut(const struct object *object, const Elf64_Shdr *first, c
         if (starts_with(span_of(name), ALIGNMENT_PREFIX))
             pieces.end->alignment = symbol->st_size;
         pieces.end->is_function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
-        pieces.end += pieces.end->kind != PIECE_CODE || (name[0] != '.' && !matches(name, "^(LBB|Ltmp)"));
+        pieces.end += pieces.end->kind != PIECE_CODE || pieces.end->is_function ||
+                      (name[0] != '.' && !matches(name, "^(LBB|Ltmp)"));
     }
     qsort(pieces.first, (size_t)(pieces.end - pieces.first), sizeof *pieces.first, by_address);
     for (struct piece *piece = pieces.first + 1; piece < pieces.end; piece++)
         if (piece->section == piece[-1].section)
             piece[-1].end = piece->start;
+    for (const Elf64_Sym *symbol = symbols; symbol < symbols + symbol_count; symbol++) {
+        const char *name = elf_symbol_name(elf, table, symbol);
+        uint64_t address = ADDRESS(symbol->st_shndx, symbol->st_value);
+        if (starts_with(span_of(name), MISSING_PREFIX) && address >= pieces.first->start &&
+            address < pieces.end[-1].end)
+            add_reference(&pieces,
+                          (struct cross_reference){.field = address, .problem = name + strlen(MISSING_PREFIX)});
+    }
     return pieces;
-}
-
-static struct cross_reference *add_reference(const struct pieces *pieces, struct cross_reference reference) {
-    struct piece *from = pieces_at(pieces, reference.field);
-    reference.next = from->references;
-    return from->references = memcpy(kept(sizeof reference), &reference, sizeof reference);
 }
 
 /* Compilers call these only when something has gone wrong: sqrt, to set errno for a negative number. */
@@ -122,9 +131,7 @@ static void add_relocation(const struct pieces *pieces, const Elf64_Shdr *table,
                                                        type == R_X86_64_64 ? 8 : 4});
     struct piece *to = pieces_at(pieces, ADDRESS(symbol->st_shndx, offset > 0 ? offset : 0));
     bool is_own = to->section - object->elf.sections == symbol->st_shndx;
-    if (starts_with(span_of(name), MISSING_PREFIX))
-        reference->problem = name + strlen(MISSING_PREFIX);
-    else if (symbol->st_shndx == SHN_UNDEF && name[0])
+    if (symbol->st_shndx == SHN_UNDEF && name[0])
         reference->problem = kept_text(
             "%s: undefined symbol '%s' (a misspelt register or label? To call a library, use --code)", what, name);
     else if (symbol->st_shndx == SHN_COMMON || (is_own && (to->kind == PIECE_VARIABLES || writes_memory_at_rip(user))))
