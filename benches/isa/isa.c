@@ -1,6 +1,5 @@
 /* isa.*: makes benchmarks of the table's entries, and drives them. */
 #include "benches/forms.h"
-#include "benches/isa/pace.h"
 #include "benches/isa/table.h"
 
 _Static_assert((int)ISA_NAME_BYTES <= (int)GENERATED_NAME_BYTES, "every name fits");
@@ -17,24 +16,15 @@ static const char *text(uint16_t number) {
     return (const char *)piece(number).bytes;
 }
 
-static void measure(struct job *job, bool may_pace) {
+static void measure(struct job *job) {
     const struct benchmark *benchmark = job->benchmark;
-    struct snippet snippet = benchmark->snippet;
     if (benchmark->instructions == 0)
         job_conclude(job, STATUS_SKIPPED, "%s", benchmark->remark);
-    else if (!may_pace || pace_chain(job, &snippet, benchmark->instructions))
-        form_measure(job, &snippet, STATUS_SKIPPED);
+    else
+        form_measure(job, &benchmark->snippet, STATUS_SKIPPED);
     if (*benchmark->remark && was_measured(job->result))
         job_note(job, "%s", benchmark->remark);
     form_describe(job);
-}
-
-static void measure_as_it_is(struct job *job) {
-    measure(job, false);
-}
-
-static void measure_vector_chain(struct job *job) {
-    measure(job, true);
 }
 
 static size_t count_entries(void) {
@@ -101,7 +91,7 @@ static const struct benchmark *make_benchmark(size_t index, struct arena *arena)
     *benchmark = (struct benchmark){
         .name = keep(arena, name),
         .summary = keep(arena, summary),
-        .measure = chain && entry->flags & ISA_VECTOR ? measure_vector_chain : measure_as_it_is,
+        .measure = measure,
         .snippet = {.init = piece(entry->init), .body = make_body(entry, arena)},
         .instructions = entry->instructions,
         .flags = BENCH_FORM | BENCH_BRIEF | BENCH_SLOPE | (chain ? BENCH_LATENCY : 0),

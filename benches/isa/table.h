@@ -11,7 +11,6 @@
 enum { ISA_NAME_BYTES = 64, ISA_CODE_BYTES = 512 };
 
 #define ISA_LATENCY 1 /* Otherwise it is a throughput. */
-#define ISA_VECTOR 2  /* It works on vector or mask registers. */
 #define ISA_ALIAS 4   /* It is another entry under another spelling of the mnemonic. */
 
 /* One result. Its fields of 16 bits number pieces. */

@@ -57,8 +57,8 @@ void table_add(const struct form *form, const char *mnemonic, const char *operan
                const struct draft *draft) {
     struct isa_entry entry = {.opcode = form->instruction.opcode,
                               .instructions = (uint8_t)draft->instructions,
-                              .flags = (uses_vectors(form) ? ISA_VECTOR : 0) | (latency ? ISA_LATENCY : 0) |
-                                       (strcmp(mnemonic, form->name) != 0 ? ISA_ALIAS : 0)};
+                              .flags =
+                                  (latency ? ISA_LATENCY : 0) | (strcmp(mnemonic, form->name) != 0 ? ISA_ALIAS : 0)};
     if (strlen("isa...throughput") + strlen(mnemonic) + strlen(operands) >= ISA_NAME_BYTES)
         give_up(form->name, "has a name longer than ISA_NAME_BYTES");
     entry.mnemonic = add_text(mnemonic);

@@ -6,45 +6,43 @@
 #include "kernel/measure/sampling/experiment.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names, for --wrap. */
-bool __real_experiment_run(struct job *job, const struct experiment *experiment, struct outcome *out);
-struct visit __real_summarise_visit(const struct design *design, const struct samples *samples);
-bool __real_visits_add(struct visits *visits, const struct visit *visit, const struct idle_width *idle);
+bool __real_experiment_visit(struct job *job, const struct experiment *experiment, struct kept_samples *kept,
+                             struct visit *out);
+struct block __real_block_read(struct block_samples *samples);
 
-static const char *name;
-static const struct samples *latest;
+static FILE *file;
 
-bool __wrap_experiment_run(struct job *job, const struct experiment *experiment, struct outcome *out) {
-    name = job->benchmark->name;
-    return __real_experiment_run(job, experiment, out);
-}
-
-struct visit __wrap_summarise_visit(const struct design *design, const struct samples *samples) {
-    latest = samples;
-    return __real_summarise_visit(design, samples);
-}
-
-static void write_row(FILE *file, const uint64_t *ticks, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        (void)fprintf(file, "%ju%c", ticks[i], i + 1 < count ? ' ' : '\n');
-}
-
-bool __wrap_visits_add(struct visits *visits, const struct visit *visit, const struct idle_width *idle) {
-    const struct design *design = &visits->design;
+bool __wrap_experiment_visit(struct job *job, const struct experiment *experiment, struct kept_samples *kept,
+                             struct visit *out) {
+    const struct design *design = &experiment->design;
     const char *path = getenv("RECORDING");
-    FILE *file = path ? fopen(path, "ae") : NULL;
-    if (!file)
+    if (!path || !(file = fopen(path, "ae")))
         abort();
-    (void)fprintf(file, "%s %g %g %g %g %g %zu %zu %zu %zu %zu", name, design->copies, design->third_copies,
-                  design->instructions, design->step_ticks, design->halved_width, design->reference_count,
-                  latest->blocks, latest->block_samples, latest->count, design->chain_count);
+    (void)fprintf(file, "%s %g %g %g %g %g %d %zu", job->benchmark->name, design->copies, design->third_copies,
+                  design->instructions, job_step(job), job->env->learned->idle.halved_width, REFERENCE_COUNT,
+                  design->chain_count);
     for (size_t i = 0; i < design->chain_count; i++)
         (void)fprintf(file, " %d", design->multiplies[i]);
-    (void)fputc('\n', file);
-    for (size_t i = 0; i < design->reference_count; i++)
-        write_row(file, latest->references[i], latest->blocks * BLOCK_ROUNDS);
-    for (size_t i = 0; i < series_count(design); i++)
-        write_row(file, latest->series[i], latest->count);
+    bool visited = __real_experiment_visit(job, experiment, kept, out);
+    (void)fputs("\nend\n", file);
     (void)fclose(file);
-    return __real_visits_add(visits, visit, idle);
+    file = NULL;
+    return visited;
+}
+
+static void write_row(const uint64_t *ticks, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        (void)fprintf(file, " %ju", ticks[i]);
+}
+
+struct block __wrap_block_read(struct block_samples *samples) {
+    if (file) {
+        (void)fprintf(file, "\n%zu", samples->counts[SUBJECT]);
+        for (size_t i = 0; i < samples->reference_count; i++)
+            write_row(samples->references[i], BLOCK_ROUNDS);
+        for (size_t i = 0; i < SERIES_LIMIT; i++)
+            write_row(samples->series[i], samples->counts[i]);
+    }
+    return __real_block_read(samples);
 }
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */

@@ -9,8 +9,8 @@
 #include "tests/unit/sim_pmu.h"
 #include "tests/unit/unit.h"
 
-extern const struct code reference_add, reference_imul, reference_probe, reference_moves, step_probe, known_addition,
-    known_flops;
+extern const struct code reference_add, reference_imul, reference_probe, reference_moves, reference_loads, step_probe,
+    known_addition, known_flops;
 
 enum { TIMER_CYCLES = 82, BETWEEN_CYCLES = 300 };
 
@@ -58,6 +58,7 @@ static double program_cycles(const struct program *program) {
     double slowed = 1 + core->sibling_least + (core->sibling_most - core->sibling_least) * random_share(&core->seed);
     if (core->sibling_until_seconds > 0 && core->seconds > core->sibling_until_seconds)
         slowed = 1;
+    double rationed = core->seconds < core->rations_until_seconds ? 1.125 : 1;
     if (body == step_probe.bytes)
         return 255 * random_share(&core->seed);
     if (body == reference_add.bytes || body == known_addition.bytes)
@@ -66,10 +67,12 @@ static double program_cycles(const struct program *program) {
         return copies * core->imul_cycles;
     if (body == reference_probe.bytes || body == reference_moves.bytes)
         return copies * 12 / core->width * slowed;
+    if (body == reference_loads.bytes)
+        return copies * 8 / 2 * slowed * rationed;
     if (core->cycles_of)
         return core->cycles_of(program, slowed > 1);
     bool is_slow_place = run.env.harness.code_used / 64 % 100 < core->slow_places_percent;
-    double cycles = core->snippet_cycles * (core->snippet_suffers ? slowed : 1) * (is_slow_place ? 1.5 : 1);
+    double cycles = core->snippet_cycles * (core->snippet_suffers ? slowed * rationed : 1) * (is_slow_place ? 1.5 : 1);
     return copies * (cycles + copies * core->squared_cycles);
 }
 

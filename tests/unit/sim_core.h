@@ -14,6 +14,7 @@ struct sim_core {
     double interrupt_hz;
     double sibling_least, sibling_most; /* By how much a sibling slows the wide probe. */
     double sibling_until_seconds;       /* 0 for the whole run. */
+    double rations_until_seconds;       /* Till then loads are an eighth slower, and ADDs are not. */
     bool snippet_suffers;               /* As much as the probe. */
     double width;                       /* ADDs a cycle. */
     uint32_t threads;                   /* Of the core, by CPUID. */

@@ -127,6 +127,7 @@ void hosted_run(const struct plan *plan, const struct listener *listener) {
         .pairs = thread_pairs(&hosted.isolation.allowed),
         .heartbeat = heartbeat,
         .sleep = os_sleep,
+        .busy_time = ON_LINUX ? os_busy_time : NULL,
         .try_another_core = try_another_core,
         .contain = contain,
     };

@@ -17,6 +17,7 @@ const struct clock_source *os_clocks(size_t *count);
 struct pmu *os_pmu(void);
 void os_count_events(void *ctx, struct events *out);
 void os_sleep(void *ctx, double seconds);
+struct busy_time os_busy_time(void *ctx); /* Linux only. */
 void os_protect(void *ctx, void *start, size_t size_bytes, enum access access);
 void os_populate(void *ctx, void *start, size_t size_bytes);
 void *os_take_buffer(void *ctx, size_t size_bytes, size_t *page_bytes, struct reason *why);

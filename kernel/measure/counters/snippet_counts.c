@@ -1,15 +1,13 @@
 #include "kernel/measure/counters/snippet_counts.h"
 
-#include "kernel/measure/sampling/experiment.h"
+#include "kernel/measure/sampling/scheduler.h"
 #include "kernel/measure/stats/stats.h"
 
 /* The share of the budget for each series of each pass. */
 #define BUDGET_SHARE 0.05
 /* Start-up and drain differ by this much between two lengths. */
 #define EDGE_CYCLES 2.0
-/* How far outside the chains' interval the counter may read before the two count as disagreeing. */
-#define SLACK SPREAD_SPECTRUM
-enum { SAMPLES_LEAST = 5, SAMPLES_MOST = 256, WARM_UP = 3, TRIES = 4 };
+enum { SAMPLES_LEAST = 5, SAMPLES_MOST = 256, WARM_UP = 3 };
 
 static struct counter cycle_counter(void) {
     return (struct counter){.event = {PMU_CYCLES}, .rings = RINGS_WIDEST};
@@ -23,7 +21,7 @@ bool cycle_timer_worked(struct job *job, const struct counter *counter) {
 bool check_cycle_timer(struct job *job) {
     static const struct snippet nothing;
     struct counter counter = cycle_counter();
-    if (job->timer->reads == READS_TICKS || !is_first_visit(job))
+    if (job->timer->reads == READS_TICKS || job->history->passes > 0)
         return true;
     return sample_counters(job, &(struct schedule){&nothing, job->timer, .samples = 1}, &counter, 1) &&
            cycle_timer_worked(job, &counter);
@@ -44,47 +42,34 @@ static bool count_cycles(struct job *job, struct schedule schedule, double copie
     if (!was_counted(counter))
         return !by_timer || cycle_timer_worked(job, counter);
     /* A counter has no step, so one cycle will do for the grain. */
-    struct level base = find_level(counter->samples[SERIES_BASE], schedule.samples, 1);
-    struct level longer = find_level(counter->samples[SERIES_MAIN], schedule.samples, 1);
-    double excess = larger(longer.typical - longer.floor, 0) + larger(base.typical - base.floor, 0);
     out->cycles_samples = schedule.samples;
-    out->cycles = (longer.floor - base.floor) / copies;
-    out->cycles_doubt = (EDGE_CYCLES + excess / 2) / copies;
+    out->cycles = (level_of(counter->samples[SERIES_MAIN], schedule.samples, 1, true) -
+                   level_of(counter->samples[SERIES_BASE], schedule.samples, 1, true)) /
+                  copies;
+    out->cycles_doubt = EDGE_CYCLES / copies;
     return true;
 }
 
-/* The counter knows the core's clock, but not whether a sibling thread slowed the snippet. So the chains' doubts stay.
- */
-static void merge(struct job *job, struct snippet_counts *counts, struct estimate *estimate) {
-    double cycles = counts->cycles, doubt = counts->cycles_doubt, chains = estimate->cycles;
-    double slack = doubt + SLACK * absolute(chains);
-    bool too_low = cycles<estimate->cycles_low - slack, too_high = cycles> estimate->cycles_high + slack;
-    bool user_only = counts->cycle_counter.user_only;
-    if (too_low && job->timer->reads == READS_TICKS && (user_only || job->env->cpu.hypervisor[0])) {
-        job_note(job, "the counter gave only %.2f cycles, but it does not see the %s, so the chains' figure stands",
-                 cycles, user_only ? "kernel" : "hypervisor");
-        counts->cycles = UNKNOWN;
+/* A counter knows the core's clock, but not whether a sibling thread slowed the code, nor what a kernel or a hypervisor
+ * did for it. So the chains' interval and status stay. A timer that reads cycles has been asked for its own figure. */
+static void merge(struct job *job, const struct snippet_counts *counts) {
+    struct result *result = job->result;
+    double cycles = counts->cycles, doubt = counts->cycles_doubt, chains = result->cycles;
+    bool agrees = cycles >= result->cycles_low - doubt && cycles <= result->cycles_high + doubt;
+    if (!agrees && job->timer->reads == READS_TICKS) {
+        job_note(job, "the counter gave %.2f cycles, which the reference chains do not confirm, so it is not used",
+                 cycles);
         return;
     }
-    double low = cycles - larger(doubt, chains - estimate->cycles_low);
-    double high = cycles + larger(doubt, estimate->cycles_high - chains);
-    if (too_low || too_high) {
-        low = smaller(low, estimate->cycles_low);
-        high = larger(high, estimate->cycles_high);
-        if (!estimate->noisy)
-            fail(&estimate->reason, "the counter gives %.2f cycles, but the reference chains give %.2f", cycles,
-                 chains);
-        estimate->noisy = true;
-    } else if (!known(chains)) {
-        job_note(job, "the reference chains gave no figure, so nothing cross-checks the counter");
-        estimate->noisy = can_be_shared(job->env) || doubt > larger(TRUSTED_ERROR * cycles, EDGE_CYCLES);
-        fail(&estimate->reason, "%s",
-             can_be_shared(job->env) ? "the core may have been shared" : "its count of cycles varies");
-    }
-    counts->chain_cycles = chains;
-    estimate->cycles = cycles;
-    estimate->cycles_low = low;
-    estimate->cycles_high = high;
+    if (!agrees && result->status == STATUS_OK)
+        job_conclude(job, STATUS_NOISY,
+                     "the counter gives %.2f cycles, but the reference chains give %.2f; try --timer lfence", cycles,
+                     chains);
+    result->cycles_from = job->timer->reads == READS_APERF ? "aperf" : "counter";
+    result->cycles_by_chains = chains;
+    result->cycles = cycles;
+    result->cycles_low = smaller(result->cycles_low, cycles - doubt);
+    result->cycles_high = larger(result->cycles_high, cycles + doubt);
 }
 
 /* The medians' difference, between those of the opposite quartiles. */
@@ -110,7 +95,7 @@ static bool count_events(struct job *job, const struct schedule *schedule, doubl
 }
 
 bool counts_take(struct job *job, const struct snippet *snippet, const struct two_lengths *shapes,
-                 struct estimate *estimate, struct snippet_counts *out) {
+                 struct snippet_counts *out) {
     double affordable = BUDGET_SHARE * (double)job_budget_ticks(job) / shapes->sample_ticks;
     struct schedule schedule = {snippet,
                                 timer_for_ticks(job->timer),
@@ -119,27 +104,14 @@ bool counts_take(struct job *job, const struct snippet *snippet, const struct tw
                                 (size_t)larger(smaller(affordable, SAMPLES_MOST), SAMPLES_LEAST),
                                 shapes->prepare,
                                 shapes->ctx};
-    *out = (struct snippet_counts){cycle_counter(), 0, UNKNOWN, UNKNOWN, UNKNOWN};
-    if (!count_cycles(job, schedule, shapes->copies, out))
-        return false;
-    /* The chains chose their quiet moments, and these samples had no choice. */
-    for (size_t try = 1;
-         try < TRIES && !plan_given(job->env->plan, SETTING_SAMPLES) && out->cycles > estimate->cycles * (1 + SLACK);
-         try++) {
-        struct snippet_counts again = {cycle_counter(), 0, UNKNOWN, UNKNOWN, UNKNOWN};
-        if (!count_cycles(job, schedule, shapes->copies, &again))
-            return false;
-        *out = again.cycles < out->cycles ? again : *out;
-    }
-    if (!plan_given(job->env->plan, SETTING_UNROLL) && !count_events(job, &schedule, shapes->copies, out))
-        return false;
-    if (known(out->cycles))
-        merge(job, out, estimate);
-    return true;
+    *out = (struct snippet_counts){cycle_counter(), 0, UNKNOWN, UNKNOWN};
+    return count_cycles(job, schedule, shapes->copies, out) &&
+           (plan_given(job->env->plan, SETTING_UNROLL) || count_events(job, &schedule, shapes->copies, out));
 }
 
 void counts_subtract(struct snippet_counts *counts, const struct snippet_counts *base) {
-    counts->chain_cycles -= base->chain_cycles;
+    counts->cycles -= base->cycles;
+    counts->cycles_doubt += base->cycles_doubt;
     for (size_t i = 0; i < counts->count; i++) {
         const struct count *own = &counts->counts[i], *other = &base->counts[i];
         counts->counts[i] = (struct count){own->value - other->value, own->low - other->high, own->high - other->low};
@@ -154,10 +126,8 @@ void report_cycle_samples(struct job *job, uint64_t *cycles, size_t count) {
 }
 
 void counts_report(struct job *job, const struct snippet_counts *counts) {
-    if (known(counts->cycles)) {
-        job->result->cycles_from = job->timer->reads == READS_APERF ? "aperf" : "counter";
-        job->result->cycles_by_chains = counts->chain_cycles;
-    }
+    if (known(counts->cycles))
+        merge(job, counts);
     if (job->timer->reads != READS_TICKS)
         report_cycle_samples(job, counts->cycle_counter.samples[SERIES_MAIN], counts->cycles_samples);
     for (size_t i = 0; i < counts->count; i++) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernel/measure/counters/counter.h"
-#include "kernel/measure/stats/estimate.h"
 
 /* Per copy. */
 struct count {
@@ -14,7 +13,6 @@ struct snippet_counts {
     struct counter cycle_counter;
     size_t cycles_samples;
     double cycles, cycles_doubt; /* UNKNOWN where no counter gave them. */
-    double chain_cycles;         /* What the chains made of it, where the counter's figure replaced theirs. */
     struct counter *counters;
     struct count *counts;
     size_t count;
@@ -32,13 +30,14 @@ struct two_lengths {
     bool (*prepare)(struct job *job, void *ctx); /* As in `struct series`. */
     void *ctx;
 };
-/* Where a counter works, replaces the estimate's cycles. Also counts the plan's events, unless the plan
- * fixes the shape, which has arithmetic of its own for them. */
+/* Counts cycles where a counter works. Also counts the plan's events, unless the plan fixes the shape, which has
+ * arithmetic of its own for them. */
 bool counts_take(struct job *job, const struct snippet *snippet, const struct two_lengths *shapes,
-                 struct estimate *estimate, struct snippet_counts *out);
+                 struct snippet_counts *out);
 /* Takes away what `base` counted. */
 void counts_subtract(struct snippet_counts *counts, const struct snippet_counts *base);
-/* After the figures of the chains. Under a timer that reads cycles it writes the samples too. */
+/* After the figures of the chains, which a count of cycles replaces only if it agrees with them. Under a timer that
+ * reads cycles it writes the samples too. */
 void counts_report(struct job *job, const struct snippet_counts *counts);
 /* Sorts samples that are in cycles, and writes `samples` and `in_cycles`. */
 void report_cycle_samples(struct job *job, uint64_t *cycles, size_t count);

@@ -8,8 +8,7 @@ extern const struct code callee_real_to_whole, callee_real_to_real, callee_real_
 extern const struct code callee_buffer_to_whole, callee_buffer_to_real, callee_buffer_back_to_back;
 extern const struct code callee_any_to_whole, callee_any_to_real, callee_any_back_to_back;
 
-/* malloc maps a large block for the first call, and moves the break for the second. */
-enum { OPENING_CALLS = 3, CACHE_LINE = 64 };
+enum { CACHE_LINE = 64 };
 
 /* call_code.S knows the layout. */
 struct frame {
@@ -46,24 +45,27 @@ static void flush(const struct callee *callee) {
     visit((const uint8_t *)callee->buffer, callee->buffer_bytes);
 }
 
+void callee_aim(const struct callee *callee, uint64_t address) {
+    struct frame *frame = driver_area(callee->job, AREA_R14);
+    callee->job->env->harness.slots->thread = &callee->process->thread;
+    *frame = (struct frame){address, arguments_for(callee, callee->function), callee->process->stack_top};
+}
+
 bool callee_prepare(struct job *job, void *ctx) {
     struct callee *callee = ctx;
-    struct frame *frame = driver_area(job, AREA_R14);
-    job->env->harness.slots->thread = &callee->process->thread;
-    frame->arguments = arguments_for(callee, callee->function);
-    frame->stack_top = callee->process->stack_top;
-    if (callee->fresh)
-        input_fill(callee->buffer, callee->buffer_bytes, &callee->seed, callee->mask);
+    callee_aim(callee, callee->address);
+    if (callee->refills)
+        input_fill(callee->buffer, callee->buffer_bytes, callee->fresh ? &callee->seed : &(uint64_t){BUFFER_SEED},
+                   callee->mask);
     if (callee->setup && !call_untimed(callee, callee->setup, &(struct registers){0}))
         return false;
     if (callee->cold)
         flush(callee);
-    if (callee->call.single)
+    if (callee->is_single)
         __builtin_ia32_mfence(); /* Or these stores and flushes would finish inside the interval. */
     return true;
 }
 
-/* As text, since a record's numbers hold neither 64 bits nor a NaN. */
 static void describe_returned(uint32_t type, struct registers returned, struct reason *out) {
     uint32_t size = type & TYPE_SIZE, kind = type_kind(type), unused_bits = 64 - 8 * size;
     float single;
@@ -81,27 +83,12 @@ static void describe_returned(uint32_t type, struct registers returned, struct r
         fail(out, size == sizeof single ? "%.7g" : "%.15g", size == sizeof single ? single : real);
 }
 
-static bool prepare_and_call(struct callee *callee, struct registers *returned) {
-    struct job *job = callee->process->job;
-    return callee_prepare(job, callee) && call_untimed(callee, callee->function, returned) && job_heartbeat(job, 0);
-}
-
-bool callee_check_returned(struct callee *callee) {
-    struct result *result = callee->process->job->result;
-    uint32_t type = callee->function->returns;
-    struct registers returned;
-    struct reason first, later;
-    if (!prepare_and_call(callee, &returned))
+bool callee_call(struct callee *callee, struct reason *returned) {
+    struct registers registers;
+    if (!callee_prepare(callee->job, callee) || !call_untimed(callee, callee->function, &registers))
         return false;
-    describe_returned(type, callee->first_returned, &first);
-    describe_returned(type, returned, &later);
-    if (!callee->setup && !callee->fresh && type_kind(type) != TYPE_POINTER && !result->warning &&
-        !text_equal(first.text, later.text))
-        result->warning = result_text(result,
-                                      "calls return different values, first %s and then %s, so the timed calls may not "
-                                      "do the work that the first did; restore its input with --setup",
-                                      first.text, later.text);
-    return true;
+    describe_returned(callee->function->returns, registers, returned);
+    return job_heartbeat(callee->job, 0);
 }
 
 /* It starts on a page, and an overrun faults at the end of its last. */
@@ -119,32 +106,24 @@ static bool take_buffer(struct callee *callee, struct job *job, size_t size_byte
     return true;
 }
 
-static void describe(const struct callee *callee, struct job *job, const struct executable *executable) {
-    struct result *result = job->result;
-    uint64_t parts[] = {executable->header.hash, callee->function->place};
+bool callee_describe(struct callee *callee) {
+    struct result *result = callee->job->result;
+    struct reason returned;
+    uint64_t parts[] = {callee->process->executable->header.hash, callee->function->place};
     result->code = result_text(
-        result, "%016jx", hash_bytes(harness_hash(&callee->snippet, job->timer), (const uint8_t *)parts, sizeof parts));
+        result, "%016jx",
+        hash_bytes(harness_hash(&callee->snippet, callee->job->timer), (const uint8_t *)parts, sizeof parts));
     result->input = callee->fresh ? "fresh" : "same";
     result->caches = callee->cold ? "cold" : "warm";
     result->setup = callee->setup ? result_text(result, "%s", callee->setup->name) : NULL;
-}
-
-static bool make_opening_calls(struct callee *callee, struct job *job) {
-    uint64_t deadline = job_now(job) + job_budget_ticks(job);
-    struct reason text;
-    if (!prepare_and_call(callee, &callee->first_returned))
+    if (!callee_call(callee, &returned))
         return false;
     process_settle(callee->process);
-    describe_returned(callee->function->returns, callee->first_returned, &text);
-    job->result->returned = result_text(job->result, "%s", text.text);
-    callee->seed ^= job_now(job); /* So that no later visit repeats this one's input. */
-    for (int i = 1; i < OPENING_CALLS && job_now(job) < deadline; i++)
-        if (!callee_check_returned(callee))
-            return false;
+    result->returned = result_text(result, "%s", returned.text);
     return true;
 }
 
-static void choose_snippets(struct callee *callee, enum calling calling) {
+static void choose_snippets(struct callee *callee, bool is_back_to_back) {
     enum { TO_WHOLE, TO_REAL, BACK_TO_BACK };
     const struct code bodies[][3] = {{callee_whole_to_whole, callee_whole_to_real, callee_whole_back_to_back},
                                      {callee_real_to_whole, callee_real_to_real, callee_real_back_to_back},
@@ -152,7 +131,7 @@ static void choose_snippets(struct callee *callee, enum calling calling) {
                                      {callee_any_to_whole, callee_any_to_real, callee_any_back_to_back}};
     uint32_t takes = type_kind(callee->function->takes), returns = type_kind(callee->function->returns);
     const struct code *row = bodies[takes == TYPE_UNDECLARED ? 3 : takes == TYPE_BUFFER ? 2 : takes == TYPE_REAL];
-    size_t column = calling == CALLED_BACK_TO_BACK ? BACK_TO_BACK : returns == TYPE_REAL ? TO_REAL : TO_WHOLE;
+    size_t column = is_back_to_back ? BACK_TO_BACK : returns == TYPE_REAL ? TO_REAL : TO_WHOLE;
     callee->snippet = (struct snippet){callee_init, .body = row[column]};
     callee->for_whole = (struct snippet){callee_init, .body = row[TO_WHOLE]};
 }
@@ -162,48 +141,48 @@ static bool has_clflushopt(const struct cpu_probe *cpu) {
     return cpu->cpuid(0, 0).eax >= LEAF_FEATURES && cpu->cpuid(LEAF_FEATURES, 0).ebx >> CLFLUSHOPT_BIT & 1;
 }
 
-bool callee_open(struct callee *callee, struct job *job, const struct executable *executable, size_t index,
-                 enum calling calling) {
-    const struct plan *plan = job->env->plan;
-    const struct executable_function *function = &executable->functions[index];
-    const struct argument *argument = job_argument(job, "arg"), *bytes = job_argument(job, "bytes");
-    struct frame *frame = driver_area(job, AREA_R14);
-    *callee = (struct callee){
-        .function = function,
-        .setup = executable->header.has_setup ? &executable->functions[executable->header.function_count] : NULL,
-        .argument = argument ? &argument->value : NULL,
-        .fresh = bytes && (plan_flag(plan, SETTING_FRESH) || plan_flag(plan, SETTING_LEAK)),
-        .cold = plan_flag(plan, SETTING_COLD),
-        .seed = BUFFER_SEED,
-        .mask = UINT64_MAX};
-    callee->flushes_in_any_order = callee->cold && has_clflushopt(job->env->platform->cpu);
-    choose_snippets(callee, calling);
-    describe(callee, job, executable);
-    if (bytes && !take_buffer(callee, job, bytes->value.magnitude))
-        return false;
-    callee->process = process_load(job, executable, calling == CALLED_BESIDE_ANOTHER,
-                                   (struct process_layout){(uint32_t)(job_now(job) >> 8), job_now(job), index});
-    if (callee->process) {
-        callee->process->calling = function->name;
-        callee->call = (struct call){&callee->snippet,
-                                     &frame->function,
-                                     process_address(callee->process, function->slot),
-                                     process_address(callee->process, function->empty_slot),
-                                     callee_prepare,
-                                     callee,
-                                     .single = callee->setup || callee->fresh || callee->cold,
-                                     &callee->for_whole};
-        frame->function = callee->call.function;
-    }
-    if (callee->process && make_opening_calls(callee, job))
-        return true;
-    callee_close(callee, job);
-    return false;
+struct entrant entrant_of(const struct job *job, const struct executable *executable, size_t function) {
+    const struct argument *n = job_argument(job, job_argument(job, "arg") ? "arg" : "bytes");
+    return (struct entrant){executable, function, n ? &n->value : NULL};
 }
 
-void callee_close(struct callee *callee, struct job *job) {
-    const struct platform *platform = job->env->platform;
-    job->env->harness.slots->thread = NULL;
+bool callee_open(struct callee *callee, struct job *job, const struct entrant *entrant, size_t number) {
+    const struct plan *plan = job->env->plan;
+    const struct executable *executable = entrant->executable;
+    const struct executable_function *function = &executable->functions[entrant->function];
+    bool has_buffer = job_argument(job, "bytes") != NULL, refills = has_buffer && !entrant->is_back_to_back;
+    uint64_t random = job->env->learned->start_ticks * !job->env->cpu.emulated + number;
+    *callee = (struct callee){
+        .job = job,
+        .function = function,
+        .setup = executable->header.has_setup ? &executable->functions[executable->header.function_count] : NULL,
+        .argument = has_buffer ? NULL : entrant->n,
+        .refills = refills,
+        .fresh = refills && (plan_flag(plan, SETTING_FRESH) || plan_flag(plan, SETTING_LEAK)),
+        .cold = plan_flag(plan, SETTING_COLD),
+        .seed = BUFFER_SEED + ((uint64_t)number << 32),
+        .mask = UINT64_MAX};
+    callee->is_single = callee->setup || refills || callee->cold;
+    callee->flushes_in_any_order = callee->cold && has_clflushopt(job->env->platform->cpu);
+    choose_snippets(callee, entrant->is_back_to_back);
+    if (has_buffer && !take_buffer(callee, job, entrant->n->magnitude))
+        return false;
+    next_random(&random);
+    callee->process =
+        process_load(job, executable, false, (struct process_layout){(uint32_t)number, random, entrant->function});
+    if (!callee->process) {
+        callee_close(callee);
+        return false;
+    }
+    callee->process->calling = function->name;
+    callee->address = process_address(callee->process, function->slot);
+    callee->empty = process_address(callee->process, function->empty_slot);
+    return true;
+}
+
+void callee_close(struct callee *callee) {
+    const struct platform *platform = callee->job->env->platform;
+    callee->job->env->harness.slots->thread = NULL;
     if (callee->buffer)
         platform->protect(platform->ctx, (uint8_t *)callee->buffer + align_up(callee->buffer_bytes, PAGE_BYTES),
                           PAGE_BYTES, ACCESS_DATA);

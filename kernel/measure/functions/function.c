@@ -1,142 +1,229 @@
 #include "kernel/measure/functions/function.h"
 
 #include "kernel/measure/methods/per_copy.h"
-#include "kernel/measure/methods/slope.h"
-#include "kernel/measure/sampling/rounds.h"
 
 /* Arguments this far apart have to make a call this much longer. */
 #define FAR_APART 16.0
 #define GROWTH_LEAST 1.1
-/* Input that it has changed has to make a call this much longer or shorter. */
-#define CHANGE_LEAST 1.25
-enum { COMPARED_ROUNDS = 48 };
+/* No core reads half as many bytes in a cycle. A smaller buffer than the second hides in the fences. */
+enum { BYTES_A_CYCLE_MOST = 256, GROWING_BYTES_LEAST = 1024 };
+/* A first call always finds the caches and the predictors cold, which costs some tens of empty calls at the most. */
+enum { FIRST_CALL_TIMES = 16, COLD_START_CALLS = 6 };
+enum { MXCSR_DENORMAL = 0x2, DISTRIBUTION_SAMPLES = 256 };
 
-/* The least ticks of the first over those of the second, sampled turn about. UNKNOWN if either faults. */
-static double compare_calls(struct job *job, const struct snippet *snippet, struct series pair[2], uint32_t copies) {
-    struct result unused = *job->result;
-    struct job aside = *job;
-    aside.result = &unused;
-    if (!job_build_alone(&aside, snippet, LFENCE_TIMER, (struct shape){1, copies > 1 ? copies : 0}, &pair[0].program))
-        return UNKNOWN;
-    pair[1].program = pair[0].program;
-    return sample_rounds(&aside, pair, 2, (struct rounds){COMPARED_ROUNDS, 0, job_deadline(&aside, 0.5), 2})
-               ? (double)pair[0].least / (double)pair[1].least
-               : UNKNOWN;
+static bool first_call_leads(const struct call_series *series) {
+    return series->first > FIRST_CALL_TIMES * series->mean + COLD_START_CALLS * series->empty;
+}
+
+struct reason unsteadiness(const struct job *job, const struct call_series *series) {
+    const char *unit = job->env->cpu.emulated ? "ticks" : "cycles";
+    struct reason words = {""};
+    if (series->pattern.has_trend)
+        fail(&words,
+             "it has no steady cost: over %zu calls it goes from %.4g to %.4g %s, and more calls would give another "
+             "average",
+             series->pattern.count, series->pattern.early, series->pattern.late, unit);
+    else if (first_call_leads(series))
+        fail(&words,
+             "the first call takes %.0f %s and later ones %.3g, so they may find the work done; restore its input with "
+             "--setup",
+             series->first, unit, series->mean);
+    return words;
+}
+
+static bool visit(struct job *job, void *entrant, size_t index, struct visit *out) {
+    return series_visit(job, entrant, job->history->state, out);
+}
+
+/* A counter sees the whole of each call, so the function and the empty one are counted apart. */
+static bool aim_at_empty(struct job *job, void *callee) {
+    callee_aim(callee, ((struct callee *)callee)->empty);
+    return true;
+}
+
+static bool count(struct callee *callee, struct shape shape, double sample_ticks, bool in_loop, double bias,
+                  struct snippet_counts *out) {
+    struct two_lengths lengths = {
+        {{0, shape.loops, .plain_loop = true}, shape}, shape_copies(shape), sample_ticks, callee_prepare, callee};
+    struct snippet_counts base;
+    if (!counts_take(callee->job, &callee->snippet, &lengths, out))
+        return false;
+    lengths.prepare = aim_at_empty;
+    if (in_loop)
+        return true;
+    if (!counts_take(callee->job, &callee->snippet, &lengths, &base))
+        return false;
+    counts_subtract(out, &base);
+    out->cycles -= known(bias) ? bias : 0;
+    return true;
+}
+
+static void check_last_call(struct callee *callee) {
+    struct result *result = callee->job->result;
+    struct reason later;
+    if (!callee_call(callee, &later))
+        return;
+    if (callee->process->entry.mxcsr & MXCSR_DENORMAL)
+        result->warning =
+            "its later calls work on subnormal numbers, as MXCSR's flags show, and those are slow; restore its "
+            "input with --setup";
+    else if (!callee->setup && !callee->fresh && type_kind(callee->function->returns) != TYPE_POINTER &&
+             !text_equal(text_or(result->returned, ""), later.text))
+        result->warning = result_text(result,
+                                      "calls return different values, first %s and then %s, so the timed calls may not "
+                                      "do the work that the first did; restore its input with --setup",
+                                      result->returned, later.text);
+}
+
+/* The series once more, with nothing taken out: for the distribution, the system calls and the counters. */
+static void report_calls(struct callee *callee, const struct entrant *entrant) {
+    struct job *job = callee->job;
+    const struct call_series *calls = job->history->state;
+    struct estimate estimate = table_estimate(job, 0);
+    struct shape shape = {1, calls->copies > 1 ? (uint32_t)calls->copies : 0, .plain_loop = true};
+    size_t least = calls->calls / calls->copies,
+           samples = job_sample_limit(job, larger_size(least, DISTRIBUTION_SAMPLES));
+    struct series series = {.ticks = job_take(job, samples, sizeof(uint64_t)), callee_prepare, callee};
+    struct snippet_counts counts;
+    for (size_t i = 0; i < smaller_size(calls->warm_up, 2); i++)
+        if (!callee_call(callee, &(struct reason){0}))
+            return;
+    if (!series.ticks || !job_build_alone(job, &callee->snippet, timer_for_ticks(job->timer), shape, &series.program) ||
+        !sample_rounds(job, &series, 1, (struct rounds){samples, 0, job_deadline(job, 0.02), least}) ||
+        !count(callee, shape, (double)series.least, entrant->is_back_to_back, estimate.bias, &counts))
+        return;
+    check_last_call(callee);
+    if (was_measured(job->result) && report_estimate(job, &estimate, &counts))
+        report_samples(job, &estimate, &(struct kept_samples){series.ticks, .count = series.count},
+                       (double)calls->copies, UNKNOWN);
+}
+
+static void inspect(void *argument) {
+    const struct inspection *inspection = argument;
+    struct callee callee;
+    if (!callee_open(&callee, inspection->job, inspection->entrant, 0))
+        return;
+    if (callee_describe(&callee))
+        report_calls(&callee, inspection->entrant);
+    callee_close(&callee);
+}
+
+/* UNKNOWN if the function cannot take that value, which is no failure of the job. */
+static double cost_at(struct job *job, struct entrant entrant, const struct number *n) {
+    struct result kept = *job->result;
+    struct visit visit;
+    entrant.n = n;
+    bool visited = series_visit(job, &entrant, job->history->state, &visit);
+    *job->result = kept;
+    return visited ? visit.figure : UNKNOWN;
 }
 
 /* The smallest of the plan's arguments, if this one is the largest and lies far from it. Otherwise NULL. */
-static const struct number *argument_to_compare(const struct callee *callee, const struct number_list *list) {
-    const struct number *least = callee->argument;
-    double own = absolute(least->real);
+static const struct number *argument_to_compare(const struct number *own, const struct number_list *list) {
+    const struct number *least = own;
     for (const struct number *number = list->values; number < list->values + list->count; number++) {
-        if (absolute(number->real) > own)
+        if (absolute(number->real) > absolute(own->real))
             return NULL;
         least = absolute(number->real) < absolute(least->real) ? number : least;
     }
-    return own >= 2 * absolute(least->real) && own - absolute(least->real) >= FAR_APART ? least : NULL;
+    return absolute(own->real) >= larger(2 * absolute(least->real), absolute(least->real) + FAR_APART) ? least : NULL;
 }
 
-/* Each result may be measured in a process of its own, so the smaller argument is sampled again here. */
-static void check_growth(struct job *job, struct callee *callee) {
+static void check_growth(struct job *job, const struct entrant *entrant, double cost, double empty) {
     struct result *result = job->result;
     struct number_list *list = job_take(job, 1, sizeof *list);
     if (!list)
         return;
     parameter_values(job->env->plan, &(struct parameter){"arg", plan_text(job->env->plan, SETTING_ARG)}, list);
-    struct callee lesser = *callee;
-    struct series pair[] = {{.prepare = callee_prepare, .ctx = callee}, {.prepare = callee_prepare, .ctx = &lesser}};
-    double share = larger(result->cycles / result_metric(result, "empty_call"),
-                          result->ticks / result_metric(result, "empty_call_ticks"));
-    lesser.argument = argument_to_compare(callee, list);
-    if (lesser.argument &&
-        compare_calls(job, &callee->snippet, pair, callee->call.single ? 1 : (uint32_t)result->copies) < GROWTH_LEAST)
+    const struct number *least = argument_to_compare(entrant->n, list);
+    if (least && cost + empty < GROWTH_LEAST * (cost_at(job, *entrant, least) + empty))
         result->warning = result_text(result,
                                       "the cost does not grow with the argument from %.15g to %.15g: the compiler may "
                                       "have deleted the loop, or replaced it by a formula (see --disassemble)",
-                                      lesser.argument->real, callee->argument->real);
-    else if (list->count == 1 && absolute(callee->argument->real) >= FAR_APART && share < GROWTH_LEAST - 1)
+                                      least->real, entrant->n->real);
+    else if (list->count == 1 && absolute(entrant->n->real) >= FAR_APART && cost < (GROWTH_LEAST - 1) * empty)
         result->warning = result_text(result,
                                       "the cost does not grow with the argument: at %.15g it is about that of an empty "
                                       "function, so the compiler may have deleted the work (see --disassemble)",
-                                      callee->argument->real);
+                                      entrant->n->real);
 }
 
-static bool refill(struct job *job, void *ctx) {
-    struct callee *callee = ctx;
-    input_fill(callee->buffer, callee->buffer_bytes, &callee->seed, UINT64_MAX);
-    __builtin_ia32_mfence();
-    return callee_prepare(job, callee);
-}
-
-/* A cipher that works in place takes as long on its own output. A sort does not. */
-void check_buffer(struct job *job, struct callee *callee) {
-    struct series pair[] = {{.prepare = refill, .ctx = callee}, {.prepare = callee_prepare, .ctx = callee}};
-    if (!callee->buffer || callee->setup || callee->fresh ||
-        input_is_as_filled(callee->buffer, callee->buffer_bytes, BUFFER_SEED))
-        return;
-    double ratio = compare_calls(job, &callee->snippet, pair, 1);
-    if (ratio > CHANGE_LEAST || ratio < 1 / CHANGE_LEAST)
-        job->result->warning = result_text(job->result,
-                                           "it changes its buffer, and was timed on what it left there; on fresh "
-                                           "input a call takes %.*f times as long. Give --fresh or --setup",
-                                           ratio >= 10  ? 0
-                                           : ratio >= 1 ? 1
-                                                        : 3,
-                                           ratio);
-}
-
-static void add_per_byte(struct job *job, size_t bytes) {
-    if (known(job->result->cycles))
-        job_metric(job, "cycles_per_byte", job->result->cycles / (double)bytes, "cycles");
+/* A parser that gives up at the first random byte has no cost per byte. */
+static void add_per_byte(struct job *job, const struct entrant *entrant, double cost) {
+    struct result *result = job->result;
+    double n = entrant->n->real;
+    struct number fewer = {
+        .real = nearest_whole(n / FAR_APART), .magnitude = (uint64_t)nearest_whole(n / FAR_APART), .whole = true};
+    if (n >= GROWING_BYTES_LEAST &&
+        cost - cost_at(job, *entrant, &fewer) < larger(n / BYTES_A_CYCLE_MOST, (GROWTH_LEAST - 1) * cost))
+        result->warning =
+            result_text(result,
+                        "the cost does not depend on the size from %.15g to %.15g, so there is none per byte: it may "
+                        "give up on random input. Give it real input with --input",
+                        fewer.real, n);
+    else if (known(result->cycles))
+        report_scaled(job, "cycles_per_byte", 1 / n, "cycles");
     else
-        job_metric(job, "ticks_per_byte", job->result->ticks / (double)bytes, "ticks");
+        job_metric(job, "ticks_per_byte", result->ticks / n, "ticks");
 }
 
-static void add_notes(struct job *job, const struct callee *callee) {
+static void report_spread(struct job *job, const struct call_series *series, const struct estimate *estimate) {
+    static const char *const names[][2] = {{"median_ticks", "median_cycles"},
+                                           {"p99_ticks", "p99_cycles"},
+                                           {"max_ticks", "max_cycles"},
+                                           {"first_ticks", "first_cycles"},
+                                           {"empty_call_ticks", "empty_call"}};
+    const double costs[] = {series->median, series->p99, series->max, series->first, series->empty};
+    bool in_cycles = known(estimate->cycles.value);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        job_metric(job, names[i][in_cycles], costs[i] * (in_cycles ? 1 : series->cycle_ticks),
+                   in_cycles ? "cycles" : "ticks");
+    job_metric(job, "bias", estimate->bias, "cycles");
+    if (first_call_leads(series))
+        job_metric(job, "first_leads", 1, "");
+}
+
+static void measure(struct job *job, struct entrant *entrant) {
+    struct point_table table = {1, sizeof(struct call_series), visit, .ctx = entrant, .layouts = series_layouts(job)};
+    struct result *result = job->result;
+    if (!table_open(job, &table))
+        return;
+    struct call_series *series = job->history->state;
+    if (series->calls == 0 && (!check_cycle_timer(job) || !series_survey(job, entrant, series)))
+        return;
+    series_choose_lengths(job, series, 1, entrant->is_back_to_back);
+    if (!table_measure(job, &table) || !job_contain(job, inspect, &(struct inspection){job, entrant}))
+        return;
+
+    struct estimate estimate = table_estimate(job, 0);
+    double cost = estimate.figure;
+    job_metric(job, "calls", (double)series->calls, "calls");
+    if (!entrant->is_back_to_back)
+        report_spread(job, series, &estimate);
+    if (layout_matters(&estimate)) {
+        job_metric(job, "layout_least_cycles", estimate.least_cycles, "cycles");
+        job_metric(job, "layout_most_cycles", estimate.most_cycles, "cycles");
+    }
+    if (unsteadiness(job, series).text[0])
+        result->warning = result_text(result, "%s", unsteadiness(job, series).text);
+    if (entrant->n && job_argument(job, "bytes") && entrant->n->real > 0)
+        add_per_byte(job, entrant, cost);
+    else if (entrant->n && !result->warning && !entrant->is_back_to_back)
+        check_growth(job, entrant, cost, series->empty / 2);
     if (plan_flag(job->env->plan, SETTING_ONCE))
         job_note(job, "once makes no difference to a function, whose calls never overlap");
-    if (type_kind(callee->function->returns) == TYPE_UNDECLARED)
+    if (type_kind(entrant->executable->functions[entrant->function].returns) == TYPE_UNDECLARED)
         job_note(job,
                  "no source declares it, so what it returned is RAX as it stands; a header in --code gives its type");
 }
 
-static void time_calls(struct job *job, struct callee *callee) {
-    if (!measure_call(job, &callee->call) || !callee_check_returned(callee))
-        return;
-    if (callee->buffer_bytes > 0)
-        add_per_byte(job, callee->buffer_bytes);
-    add_notes(job, callee);
-    if (callee->argument && !job->result->warning)
-        check_growth(job, callee);
-    if (!job->result->warning)
-        check_buffer(job, callee);
-}
-
 void measure_function(struct job *job, const struct executable *executable, size_t index) {
-    struct callee callee;
-    if (!callee_open(&callee, job, executable, index, CALLED_ALONE))
-        return;
-    time_calls(job, &callee);
-    callee_close(&callee, job);
-}
-
-/* From one place in a loop, as people call it. Unrolled, the calls would crowd the front end with branches. */
-static bool time_loop(struct job *job, const struct snippet *snippet) {
-    struct shape found;
-    if (!check_cycle_timer(job) || !find_shape(job, &(struct subject){snippet, 1}, QUARTERS, &found))
-        return false;
-    struct shape longer = {1, (uint32_t)shape_copies(found), .plain_loop = true, .primed = found.primed}, base = longer;
-    if (found.loops > 0 && !plan_given(job->env->plan, SETTING_COPIES))
-        longer.loops *= QUARTERS; /* Only some loops' ends are predicted, and that has to weigh little. */
-    base.loops = longer.loops / QUARTERS;
-    return measure_shapes(job, snippet, base, longer);
+    struct entrant entrant = entrant_of(job, executable, index);
+    measure(job, &entrant);
 }
 
 void measure_back_to_back(struct job *job, const struct executable *executable, size_t index) {
-    struct callee callee;
-    if (!callee_open(&callee, job, executable, index, CALLED_BACK_TO_BACK))
-        return;
-    if (time_loop(job, &callee.snippet) && callee.buffer_bytes > 0)
-        add_per_byte(job, callee.buffer_bytes);
-    callee_close(&callee, job);
+    struct entrant entrant = entrant_of(job, executable, index);
+    entrant.is_back_to_back = true;
+    measure(job, &entrant);
 }

@@ -1,11 +1,18 @@
-/* Measures one of a user's functions, and says where the figure is not what they meant to measure. */
+/* The result for one of a user's functions: the average cost of a call, the spread of its calls, and what in them looks
+ * unlike what its author meant. */
 #pragma once
 
-#include "kernel/measure/functions/callee.h"
+#include "kernel/measure/functions/series.h"
 
-/* One call from start to finish, less what calling takes. */
 void measure_function(struct job *job, const struct executable *executable, size_t index);
-/* One pass of a loop of calls, which may overlap. */
+/* With no fences between the calls. */
 void measure_back_to_back(struct job *job, const struct executable *executable, size_t index);
-/* Gives the result a warning if calls have changed the buffer so that they now take another time. */
-void check_buffer(struct job *job, struct callee *callee);
+
+/* For `job_contain`. */
+struct inspection {
+    struct job *job;
+    const struct entrant *entrant;
+};
+
+/* Why the average does not stand for the calls that a user has in mind. Empty where it does. */
+struct reason unsteadiness(const struct job *job, const struct call_series *series);

@@ -2,6 +2,7 @@
 
 #include "kernel/measure/functions/callee.h"
 #include "kernel/measure/sampling/rounds.h"
+#include "kernel/measure/sampling/scheduler.h"
 #include "kernel/measure/stats/stats.h"
 #include "kernel/measure/stats/welch.h"
 
@@ -38,10 +39,8 @@ size_t leak_memory(const struct plan *plan) {
 
 static uint64_t deadline(const struct job *job) {
     const struct plan *plan = job->env->plan;
-    double seconds = plan_given(plan, SETTING_BUDGET) ? plan_number(plan, SETTING_BUDGET) : USUAL_SECONDS;
-    return plan_given(plan, SETTING_SAMPLES)
-               ? 0
-               : job_now(job) + seconds_to_ticks(job->env, smaller(seconds, plan_number(plan, SETTING_TIMEOUT) / 2));
+    double budgets = plan_given(plan, SETTING_BUDGET) ? 1 : USUAL_SECONDS / plan_number(plan, SETTING_BUDGET);
+    return plan_given(plan, SETTING_SAMPLES) ? 0 : job_now(job) + budgets_ticks(job, budgets);
 }
 
 static void conclude(struct job *job, const struct experiment *experiment, uint64_t *sorted) {
@@ -57,6 +56,10 @@ static void conclude(struct job *job, const struct experiment *experiment, uint6
     }
     job_metric(job, "t", found.t, "");
     job_metric(job, "random_less_fixed", found.difference, "ticks");
+    struct value *record = job_add_record(job, "leak");
+    value_set_number(record, "t", found.t);
+    value_set_number(record, "samples", (double)series->count);
+    value_set_text(record, "verdict", found.t > WELCH_THRESHOLD ? "leak" : "none-found");
 }
 
 void measure_leak(struct job *job, const struct executable *executable, size_t index) {
@@ -64,25 +67,13 @@ void measure_leak(struct job *job, const struct executable *executable, size_t i
     uint64_t *ticks = job_take(job, 2 * limit, sizeof *ticks);
     struct experiment experiment = {
         .series = {.ticks = ticks, choose_class, &experiment}, ticks ? job_take(job, limit, 1) : NULL, job_now(job)};
-    if (!experiment.is_random || !callee_open(&experiment.callee, job, executable, index, CALLED_ALONE))
+    struct entrant entrant = entrant_of(job, executable, index);
+    if (!experiment.is_random || !callee_open(&experiment.callee, job, &entrant, 0))
         return;
-    if (job_build_alone(job, &experiment.callee.snippet, job->timer, (struct shape){1}, &experiment.series.program) &&
+    if (callee_describe(&experiment.callee) &&
+        job_build_alone(job, &experiment.callee.snippet, job->timer, (struct shape){1}, &experiment.series.program) &&
         sample_rounds(job, &experiment.series, 1,
                       (struct rounds){limit, WARM_UP_SAMPLES, deadline(job), LEAST_SAMPLES}))
         conclude(job, &experiment, ticks + limit);
-    callee_close(&experiment.callee, job);
-}
-
-struct value *leak_record(const struct result *result) {
-    double t = result_metric(result, "t");
-    if (!known(t))
-        return NULL;
-    struct value *record = value_record(result->arena, "leak");
-    value_set_text(record, "name", result->name);
-    FOR_EACH_VALUE (parameter, result->params)
-        value_set_number(value_object(record, "params"), parameter->key, parameter->number);
-    value_set_number(record, "t", t);
-    value_set_number(record, "samples", result->in_ticks.samples);
-    value_set_text(record, "verdict", t > WELCH_THRESHOLD ? "leak" : "none-found");
-    return record;
+    callee_close(&experiment.callee);
 }

@@ -5,8 +5,6 @@
 #include "kernel/measure/plan/executable.h"
 #include "kernel/measure/sampling/job.h"
 
-/* Gives the result its count of samples, and `metrics.t`. */
+/* Gives the result its count of samples, and `metrics.t`, and adds the `leak` record. */
 void measure_leak(struct job *job, const struct executable *executable, size_t index);
-/* The `leak` record that follows such a result. NULL for any other. */
-struct value *leak_record(const struct result *result);
 size_t leak_memory(const struct plan *plan);

@@ -5,7 +5,7 @@
 #include "kernel/measure/methods/slope.h"
 #include "kernel/measure/stats/stats.h"
 
-enum { READINGS_LIMIT = 4000 };
+enum { PAIRS_LIMIT = 4000 };
 
 static uint32_t whole(const struct plan *plan, enum setting_id id) {
     return (uint32_t)plan_number(plan, id);
@@ -39,9 +39,9 @@ bool fixed_shape_check(const struct plan *plan, size_t body_bytes, uint32_t alig
     if (unrolled_bytes > UNROLLED_LIMIT_BYTES)
         return fail(why, "%u copies of the snippet are %zu KiB; the limit is %zu KiB", whole(plan, SETTING_UNROLL),
                     unrolled_bytes / KIB, UNROLLED_LIMIT_BYTES / KIB);
-    if (plan_flag(plan, SETTING_READINGS) && pairs(plan) > READINGS_LIMIT)
+    if (plan_flag(plan, SETTING_READINGS) && pairs(plan) > PAIRS_LIMIT)
         return fail(why, "keeping every sample would make %zu pairs of readings; the limit is %d", pairs(plan),
-                    READINGS_LIMIT);
+                    PAIRS_LIMIT);
     return true;
 }
 

@@ -7,3 +7,6 @@
 
 /* True when the result has its figure. */
 bool measure_once(struct job *job, const struct snippet *snippet, uint32_t instructions);
+/* For a result that has its slope: warns if the first copy, which has the operands of the init code, costs otherwise.
+ */
+void check_first_copy(struct job *job, const struct snippet *snippet);

@@ -5,7 +5,43 @@
 /* Turbo moves a clock by some percent all the time. This much more is worth a note. */
 #define CLOCK_CHANGE_NOTED 1.1
 
-static void report_clock(struct job *job, const struct core_clock *clock) {
+/* An emulator has no cycles to settle on; what counts there is enough samples to show the tail. */
+enum { KEPT_SAMPLES = 1 << 16, EMULATED_SAMPLES = 8192 };
+
+bool keep_samples_for(struct job *job, struct kept_samples *kept) {
+    struct history *history = job->history;
+    if (kept->subject)
+        return true;
+    size_t series = 1 + (size_t)plan_flag(job->env->plan, SETTING_ESTIMATORS);
+    kept->capacity = history->takes_turns
+                         ? history->sample_room / history->count
+                         : job_sample_limit(job, job->env->cpu.emulated ? EMULATED_SAMPLES : KEPT_SAMPLES);
+    kept->subject = history->takes_turns ? ARENA_ARRAY(history->memory, uint64_t, kept->capacity)
+                                         : job_take(job, series * kept->capacity, sizeof(uint64_t));
+    kept->base = kept->subject && series > 1 ? kept->subject + kept->capacity : NULL;
+    return kept->subject != NULL;
+}
+
+void need_samples(const struct job *job, size_t index, const struct kept_samples *kept) {
+    if (plan_given(job->env->plan, SETTING_SAMPLES))
+        job->history->points[index].need = kept->count < kept->capacity ? NEED_MORE : NEED_NONE;
+}
+
+static bool visit(struct job *job, void *experiment, size_t index, struct visit *out) {
+    return experiment_visit(job, experiment, job->history->state, out);
+}
+
+static void review(struct job *job, void *experiment) {
+    need_samples(job, 0, job->history->state);
+}
+
+struct kept_samples *measure_experiment(struct job *job, const struct experiment *experiment) {
+    struct point_table table = {1, sizeof(struct kept_samples), visit, review, (void *)experiment};
+    bool is_over = table_open(job, &table) && keep_samples_for(job, job->history->state) && table_measure(job, &table);
+    return is_over ? job->history->state : NULL;
+}
+
+static void report_clock(struct job *job, const struct estimate *clock) {
     double tsc_hz = job->env->tsc_hz, change = clock->most_ticks_per_cycle / clock->fewest_ticks_per_cycle;
     job_metric(job, "core_hz", tsc_hz / clock->ticks_per_cycle, "Hz");
     job_metric(job, "core_hz_low", tsc_hz / clock->most_ticks_per_cycle, "Hz");
@@ -23,47 +59,47 @@ static void report_clock(struct job *job, const struct core_clock *clock) {
 
 static void report_cycles(struct job *job, const struct estimate *estimate) {
     struct result *result = job->result;
-    result->cycles = estimate->cycles;
-    result->cycles_low = estimate->cycles_low;
-    result->cycles_high = estimate->cycles_high;
+    const struct found_speed *speeds = estimate->speeds;
+    result->cycles = estimate->cycles.value;
+    result->cycles_low = estimate->cycles.low;
+    result->cycles_high = estimate->cycles.high;
     result->cycles_from = "chains";
-    result->visits = (double)estimate->visits;
-    result->visits_agreeing = (double)estimate->agreeing;
-    report_clock(job, &estimate->clock);
-    for (size_t i = 0; i < estimate->speed_count; i++)
-        RESULT_ADD(result, speeds, estimate->speeds[i].cycles, (double)estimate->speeds[i].visits);
-    if (estimate->speed_count > 0)
-        job_note(job,
-                 "two speeds, %.4g and %.4g cycles: in %zu and %zu visits. Where the code lies, how its "
-                 "registers were written or the core's power state can do that",
-                 estimate->speeds[0].cycles, estimate->speeds[1].cycles, estimate->speeds[0].visits,
-                 estimate->speeds[1].visits);
-    if (known(estimate->least_cycles))
-        job_note(job, "its time varies, from %.4g cycles up: the figure is the typical one", estimate->least_cycles);
+    result->visits = (double)estimate->made;
+    result->visits_agreeing = (double)(estimate->readings * job->history->points->visits.layouts);
+    report_clock(job, estimate);
+    for (size_t i = 0; i < COUNT_OF(estimate->speeds) && speeds->readings > 0; i++)
+        RESULT_ADD(result, speeds, speeds[i].cycles, (double)speeds[i].readings);
+    if (speeds->readings > 0)
+        job_note(job, "two speeds, %.4g and %.4g cycles: %s", speeds[0].cycles, speeds[1].cycles,
+                 text_or(estimate->speeds_cause,
+                         "where the code lies, how its registers were written or the core's power state can do that"));
 }
 
-bool report_per_copy(struct job *job, const struct outcome *outcome, const struct snippet_counts *counts,
-                     double copies) {
-    const struct estimate *estimate = &outcome->estimate;
-    const struct history *history = outcome->history;
+bool report_estimate(struct job *job, const struct estimate *estimate, const struct snippet_counts *counts) {
     struct result *result = job->result;
-    result->copies = copies;
-    if (known(estimate->cycles))
+    if (known(estimate->cycles.value))
         report_cycles(job, estimate);
-    if (estimate->noisy)
-        job_conclude(job, STATUS_NOISY, "%s", estimate->reason.text);
-    else if (job->env->cpu.emulated)
-        job_conclude(job, STATUS_OK, "no cycles under an emulator");
+    report_doubt(job, estimate);
     if (job->timer->reads == READS_TICKS) {
         result->ticks = estimate->ticks;
         result->ns = job_nanoseconds(job, estimate->ticks);
-        if (history->base)
-            report_estimators(
-                job,
-                &(struct series_pair){history->subject, history->base, history->count, history->visits.design.copies},
-                estimate->ticks, estimate->clock.ticks_per_cycle);
-        job_distribution(job, history->subject, history->count);
     }
     counts_report(job, counts);
     return known(larger(result->ticks, result->cycles));
+}
+
+void report_scaled(struct job *job, const char *name, double factor, const char *unit) {
+    job_metric(job, name, job->result->cycles * factor, unit);
+    result_bound_metric(job->result, name, job->result->cycles_low * factor, job->result->cycles_high * factor);
+}
+
+void report_samples(struct job *job, const struct estimate *estimate, const struct kept_samples *kept, double copies,
+                    double more) {
+    job->result->copies = copies;
+    if (job->timer->reads != READS_TICKS)
+        return;
+    if (kept->base)
+        report_estimators(job, &(struct series_pair){kept->subject, kept->base, kept->count, more}, estimate->ticks,
+                          known(estimate->cycles.value) ? estimate->ticks_per_cycle : UNKNOWN);
+    job_distribution(job, kept->subject, kept->count);
 }

@@ -2,17 +2,18 @@
 
 #include "kernel/measure/methods/once.h"
 #include "kernel/measure/methods/per_copy.h"
-#include "kernel/measure/methods/refine.h"
 #include "kernel/measure/sampling/driver.h"
 
 enum { SHOWN_BYTES = 8192 };
 
+/* Longer code pushes the references out of the micro-op cache. */
+enum { UNOBTRUSIVE_BYTES = 4096 };
+
 /* Of other code only the length is known. */
 static double instructions_in_copy(const struct job *job, const struct subject *subject) {
-    uint32_t flags = job->benchmark->flags;
-    if (flags & (BENCH_LATENCY | BENCH_FORM) || subject->instructions > 1)
-        return 1;
-    return flags & BENCH_ALONE ? UNKNOWN : (double)subject->snippet->body.length / USUAL_INSTRUCTION_BYTES;
+    if (job->benchmark->flags & (BENCH_LATENCY | BENCH_FORM) || subject->instructions > 1)
+        return subject->is_padded ? UNKNOWN : 1;
+    return (double)subject->snippet->body.length / USUAL_INSTRUCTION_BYTES;
 }
 
 /* A `middle` with no copies is left out. */
@@ -24,59 +25,88 @@ static struct experiment between(const struct job *job, const struct subject *su
          middle.unroll > 0 ? (shape_copies(middle) - shape_copies(base)) * subject->instructions : 0,
          instructions_in_copy(job, subject)},
         {{snippet, longer}, {snippet, base}, {snippet, middle}},
-        BLOCK_GAPS};
+        BLOCK_GAPS,
+        longer.unroll * snippet->body.length > UNOBTRUSIVE_BYTES};
 }
 
 /* From a quarter of the copies to all; half of them shows whether the slope is straight. */
-static bool design_by_trial(struct job *job, const struct subject *subject, struct experiment *out) {
-    struct shape longer;
-    if (!find_shape(job, subject, QUARTERS, &longer))
-        return false;
+static struct experiment up_to(const struct job *job, const struct subject *subject, struct shape longer) {
     struct shape base = longer, middle = longer;
-    if (longer.unroll >= QUARTERS) {
-        base.unroll /= QUARTERS;
-        middle.unroll /= 2;
-    } else {
-        base.loops /= QUARTERS;
-        middle.loops /= 2;
-        job_note(job, "it is large, so one copy runs in a loop, whose jump counts too");
-    }
-    *out = between(job, subject, longer, base, middle);
-    return true;
+    *(longer.unroll >= QUARTERS ? &base.unroll : &base.loops) /= QUARTERS;
+    *(longer.unroll >= QUARTERS ? &middle.unroll : &middle.loops) /= 2;
+    return between(job, subject, longer, base, middle);
 }
 
-static bool conclude(struct job *job, const struct experiment *experiment, struct outcome *outcome,
-                     uint32_t instructions) {
-    struct estimate *estimate = &outcome->estimate;
+/* Some code runs at a speed that depends on the number of passes, and another run will find a slightly different one.
+ * So most visits do too, by up to a quarter. The others give the distribution. */
+bool slope_visit(struct job *job, const struct subject *subject, struct slope *slope, struct visit *out) {
+    if (slope->sizing.shape.unroll == 0 && !size_samples(job, subject, &slope->sizing))
+        return false;
+    struct shape shape = slope->sizing.shape;
+    uint64_t pass = job->history->passes;
+    uint32_t quarter = shape.loops / 4;
+    bool is_varied = (slope->kept.count > 0 || !slope->kept.subject) && pass % 4 != 0 && shape.unroll > 1 &&
+                     !plan_given(job->env->plan, SETTING_COPIES) && !plan_given(job->env->plan, SETTING_SAMPLES);
+    if (is_varied)
+        shape.loops += next_random(&pass) % (2 * quarter + 1) - quarter;
+    struct experiment experiment = up_to(job, subject, shape);
+    return experiment_visit(job, &experiment, is_varied || !slope->kept.subject ? NULL : &slope->kept, out);
+}
+
+static bool conclude(struct job *job, const struct experiment *experiment, const struct kept_samples *kept,
+                     struct estimate *estimate, uint32_t instructions) {
     struct snippet_counts counts;
     struct two_lengths lengths = {{experiment->series[BASE].shape, experiment->series[SUBJECT].shape},
                                   experiment->design.copies,
-                                  (double)outcome->history->subject[0]};
-    if (!(estimate->ticks > 0)) {
-        estimate->ticks = estimate->cycles = estimate->cycles_low = estimate->cycles_high = UNKNOWN;
-        estimate->noisy = !fail(&estimate->reason, "more copies took no longer than fewer, so there is no slope");
-    }
-    if (!counts_take(job, experiment->series[SUBJECT].snippet, &lengths, estimate, &counts))
+                                  (double)kept->subject[0]};
+    bool has_slope = estimate->ticks > 0;
+    if (!has_slope)
+        estimate->ticks = estimate->cycles.value = estimate->cycles.low = estimate->cycles.high = UNKNOWN;
+    if (!counts_take(job, experiment->series[SUBJECT].snippet, &lengths, &counts))
         return false;
-    if (job->benchmark->flags & BENCH_LATENCY && estimate->cycles_high < 1 - 4 * TRUSTED_ERROR)
+    if (job->benchmark->flags & BENCH_LATENCY && estimate->cycles.high < 1 - 4 * TRUSTED_ERROR)
         job_note(job, "folded: this core merges such a chain at rename and runs several links in a cycle");
-    return report_per_copy(job, outcome, &counts, shape_copies(lengths.shapes[SERIES_MAIN]) * instructions);
+    bool has_figure = report_estimate(job, estimate, &counts);
+    report_samples(job, estimate, kept, shape_copies(lengths.shapes[SERIES_MAIN]) * instructions, lengths.copies);
+    if (!has_slope)
+        job_conclude(job, STATUS_NOISY, "more copies took no longer than fewer, so there is no slope; try --once");
+    return has_figure;
+}
+
+bool slope_report(struct job *job, const struct subject *subject, struct slope *slope, struct estimate *estimate) {
+    struct experiment experiment = up_to(job, subject, slope->sizing.shape);
+    if (!slope->sizing.keeps_r15)
+        job_note(job, "the code changes R15, which would count the loop, so the copies run without one");
+    if (slope->sizing.shape.unroll < QUARTERS)
+        job_note(job, "it is large, so one copy runs in a loop, whose jump counts too");
+    return conclude(job, &experiment, &slope->kept, estimate, subject->instructions);
+}
+
+static bool visit(struct job *job, void *subject, size_t index, struct visit *out) {
+    return slope_visit(job, subject, job->history->state, out);
+}
+
+static void review(struct job *job, void *subject) {
+    need_samples(job, 0, &((struct slope *)job->history->state)->kept);
 }
 
 bool measure_slope(struct job *job, const struct snippet *snippet, uint32_t instructions) {
-    struct experiment experiment;
-    struct outcome outcome;
-    if (!check_cycle_timer(job) || !design_by_trial(job, &(struct subject){snippet, instructions}, &experiment) ||
-        !experiment_run(job, &experiment, &outcome))
+    struct subject subject = {snippet, instructions};
+    struct point_table table = {1, sizeof(struct slope), visit, review, &subject};
+    struct slope *slope = table_open(job, &table) ? job->history->state : NULL;
+    if (!slope || !check_cycle_timer(job) || !keep_samples_for(job, &slope->kept) || !table_measure(job, &table))
         return false;
-    refine_estimate(job, &experiment, &outcome.estimate);
-    return conclude(job, &experiment, &outcome, instructions);
+    struct estimate estimate = table_estimate(job, 0);
+    return slope_report(job, &subject, slope, &estimate);
 }
 
 bool measure_shapes(struct job *job, const struct snippet *snippet, struct shape base, struct shape longer) {
     struct experiment experiment = between(job, &(struct subject){snippet, 1}, longer, base, (struct shape){0});
-    struct outcome outcome;
-    return experiment_run(job, &experiment, &outcome) && conclude(job, &experiment, &outcome, 1);
+    const struct kept_samples *kept = measure_experiment(job, &experiment);
+    if (!kept)
+        return false;
+    struct estimate estimate = table_estimate(job, 0);
+    return conclude(job, &experiment, kept, &estimate, 1);
 }
 
 static const char *in_hex(struct job *job, struct code code) {
@@ -100,6 +130,6 @@ void measure_snippet(struct job *job) {
     describe_snippet(job, &benchmark->snippet);
     if (plan_flag(job->env->plan, SETTING_ONCE))
         measure_once(job, &benchmark->snippet, benchmark->instructions);
-    else
-        measure_slope(job, &benchmark->snippet, benchmark->instructions);
+    else if (measure_slope(job, &benchmark->snippet, benchmark->instructions) && benchmark->flags & BENCH_MEMORY)
+        check_first_copy(job, &benchmark->snippet);
 }

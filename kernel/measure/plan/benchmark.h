@@ -20,6 +20,7 @@
 #define BENCH_FORM 64   /* A row of the instruction table. */
 #define BENCH_PEAK 128  /* A row of the table of peaks. */
 #define BENCH_ALONE 256 /* Its driver leaves things behind that only the end of `contain` clears away. */
+#define BENCH_CALLS 512 /* It times a function. With BENCH_ALONE, its driver calls `job_contain` for each load. */
 
 #ifdef __ASSEMBLER__
 /* clang-format off */

@@ -20,6 +20,12 @@ struct events {
     double count[EVENT_COUNT];
 };
 
+/* For how long this thread has run, and how often it has slept of its own accord. */
+struct busy_time {
+    double seconds;
+    int64_t sleeps;
+};
+
 struct platform {
     const char *target; /* "bare", "linux" or "windows". */
     const struct cpu_probe *cpu;
@@ -64,6 +70,8 @@ struct platform {
     void (*heartbeat)(void *ctx);
     /* Optional. Gives the core to the OS for about that long, to idle as it usually does. */
     void (*sleep)(void *ctx, double seconds);
+    /* Optional, under an OS. */
+    struct busy_time (*busy_time)(void *ctx);
     /* Optional. This core is shared, so carry on with another like it, if there is one. */
     void (*try_another_core)(void *ctx);
     /* Optional. Runs one benchmark where it cannot take the run down with it; false if it died or hung there. */

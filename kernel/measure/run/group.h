@@ -1,6 +1,6 @@
-/* Jobs that are measured together. They are visited in turn, pass after pass, so that the visits of each are spread
- * over the group's time, and one that has not settled gets the time that the others leave. A group lasts a few seconds
- * at the most, and its results come at its end; a job that has no visits is a group by itself.
+/* Jobs that are measured together. They take turns, pass after pass, so that the visits of each are spread over the
+ * group's time, and one that has not settled gets the time that the others leave. Its results come at its end. A job
+ * that cannot take turns is a group by itself.
  *
  * It lies with the records, where it outlives `contain`. */
 #pragma once
@@ -8,7 +8,7 @@
 #include "kernel/measure/run/task.h"
 
 /* What a full group takes of the records' arena, before any result. */
-#define GROUP_BYTES (7 * MIB)
+#define GROUP_BYTES (8 * MIB)
 
 struct group;
 
@@ -21,6 +21,6 @@ size_t group_count(const struct group *group);
 bool group_continue(struct group *group);
 /* From 0 to 1. */
 double group_progress(const struct group *group);
-/* One job; `group_finish` makes its last visit, which gives its result. */
-struct task *group_task(struct group *group, size_t index);
+/* One job; `group_finish` makes the last call of its driver, which gives its result. */
+struct job *group_job(struct group *group, size_t index);
 void group_finish(struct group *group, size_t index);

@@ -1,8 +1,7 @@
 #include "kernel/measure/run/run.h"
 
-#include "kernel/measure/functions/leak.h"
+#include "kernel/measure/sampling/reference_clock.h"
 #include "kernel/measure/stats/stats.h"
-#include "kernel/measure/versus/pairing.h"
 
 extern const struct code step_probe_init, step_probe;
 
@@ -20,12 +19,20 @@ static double measure_step(struct environment *env) {
     return find_step(samples, SAMPLES);
 }
 
-static void report_machine(struct environment *env) {
+static size_t count_jobs(struct run *run) {
+    size_t count = 0;
+    for (jobs_begin(&run->jobs, &run->env, &run->selection); jobs_next(&run->jobs, &(struct job){0});)
+        count++;
+    return count;
+}
+
+static void report_machine(struct environment *env, size_t planned) {
     const struct platform *platform = env->platform;
     struct value *record = value_record(platform->records, "run");
     value_set_count(record, "format", RECORD_FORMAT);
     value_set_text(record, "version", BARETICK_VERSION);
     value_set_text(record, "target", platform->target);
+    value_set_count(record, "planned", planned);
     cpu_describe(&env->cpu, record);
     value_set_number(record, "tsc_step_ticks", env->step_ticks);
     plan_describe(env->plan, platform->ring0 ? USED_BY_IMAGE : USED_BY_HOSTED, record);
@@ -44,6 +51,7 @@ bool run_begin(struct run *run, const struct platform *platform, const struct pl
     run->records_mark = platform->records->used;
     run->stopped = false;
     cpu_identify(platform->cpu, &env->cpu);
+    references_begin(env);
     if (!harness_init(&env->harness, platform, env->cpu.features, why))
         return false;
     if (!selection_make(plan, platform->arena, &run->selection, why))
@@ -54,7 +62,7 @@ bool run_begin(struct run *run, const struct platform *platform, const struct pl
     const struct source_result *chosen = run->calibration.chosen;
     env->tsc_hz = chosen ? chosen->tsc_hz : UNKNOWN;
     env->tsc_error_ppm = chosen ? chosen->error_ppm : UNKNOWN;
-    report_machine(env);
+    report_machine(env, count_jobs(run));
     calibration_report(platform, &run->calibration, &env->cpu);
     return true;
 }
@@ -81,47 +89,46 @@ static void emit_progress(struct run *run, double done) {
 }
 
 /* Gives back what the result took, from `mark` on. */
-static void emit_result(struct task *task, size_t mark) {
-    const struct platform *platform = task->job.env->platform;
+static void emit_result(struct job *job, size_t mark) {
+    const struct platform *platform = job->env->platform;
     struct arena *records = platform->records;
-    struct value *record = result_encode(task->job.result);
+    struct value *record = result_encode(job->result);
     if (records->refused) {
         *records = (struct arena){records->base, records->size_bytes, .used = mark};
-        task_clear(task);
-        job_conclude(&task->job, STATUS_FAILED, "its result is larger than the %zu KiB that a record may take",
+        task_clear(job);
+        job_conclude(job, STATUS_FAILED, "its result is larger than the %zu KiB that a record may take",
                      (records->size_bytes - mark) / KIB);
-        record = result_encode(task->job.result);
+        record = result_encode(job->result);
     }
     platform->emit(platform->ctx, record);
-    if ((record = leak_record(task->job.result)) || (record = versus_record(task->job.result)))
-        platform->emit(platform->ctx, record);
+    FOR_EACH_ITEM (follower, job->records)
+        platform->emit(platform->ctx, *follower);
     records->used = mark;
 }
 
 static void run_group(struct run *run, struct group *group, struct totals *totals) {
     double before = (double)totals->started, count = (double)group_count(group);
-    emit_start(run, &group_task(group, 0)->job, totals);
+    emit_start(run, group_job(group, 0), totals);
     while (!run->stopped && group_continue(group))
         emit_progress(run, (before + count * group_progress(group)) / (double)totals->total);
     for (size_t i = 0; i < group_count(group) && !run->stopped; i++) {
-        struct task *task = group_task(group, i);
+        struct job *job = group_job(group, i);
         size_t mark = run->env.platform->records->used;
         if (i > 0)
-            emit_start(run, &task->job, totals);
+            emit_start(run, job, totals);
         if (run->stopped)
             return;
         group_finish(group, i);
-        emit_result(task, mark);
-        totals->counts[task->job.result->status]++;
+        emit_result(job, mark);
+        totals->counts[job->result->status]++;
     }
 }
 
 void run_benchmarks(struct run *run) {
     const struct platform *platform = run->env.platform;
-    struct totals totals = {0};
+    struct totals totals = {count_jobs(run)};
     struct job job;
-    for (jobs_begin(&run->jobs, &run->env, &run->selection); jobs_next(&run->jobs, &job);)
-        totals.total++;
+    run->env.learned->start_ticks = platform->ticks(platform->ctx);
     jobs_begin(&run->jobs, &run->env, &run->selection);
     for (bool more = jobs_next(&run->jobs, &job); more;) {
         platform->records->used = run->records_mark;

@@ -6,7 +6,7 @@
 #include "kernel/measure/run/group.h"
 #include "kernel/measure/run/jobs.h"
 
-#define BARETICK_VERSION "0.3.0"
+#define BARETICK_VERSION "0.4.0"
 #define RECORDS_BYTES (GROUP_BYTES + MIB) /* For the platform's `records` arena. */
 
 struct run {

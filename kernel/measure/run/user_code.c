@@ -4,7 +4,10 @@
 #include "kernel/measure/functions/function.h"
 #include "kernel/measure/functions/leak.h"
 #include "kernel/measure/methods/fixed_shape.h"
-#include "kernel/measure/versus/functions.h"
+#include "kernel/measure/versus/entries.h"
+
+enum { OLD, NEW, SIDES };
+static const char *const side_names[SIDES] = {"old", "new"};
 
 static const struct user_benchmark *user_of(const struct job *job) {
     return (const struct user_benchmark *)job->benchmark;
@@ -25,7 +28,8 @@ static void measure_c(struct job *job) {
 }
 
 static void measure_asm_versus(struct job *job) {
-    user_snippet_versus(job, &user_of(job)[0].snippet, &user_of(job)[1].snippet);
+    user_snippet_versus(job, (const struct user_snippet *[]){&user_of(job)[0].snippet, &user_of(job)[1].snippet},
+                        side_names, SIDES);
 }
 
 /* The plan has all the builds of the old code, and then those of the new. */
@@ -37,7 +41,10 @@ static void measure_c_versus(struct job *job) {
     if (functions_executable(job->env->plan, index, &executables[OLD]) &&
         functions_executable(job->env->plan, builds + index, &executables[NEW]) &&
         executables[NEW].header.function_count == executables[OLD].header.function_count)
-        versus_functions(job, executables, user->function);
+        race_functions(job,
+                       (struct entrant[]){entrant_of(job, &executables[OLD], user->function),
+                                          entrant_of(job, &executables[NEW], user->function)},
+                       side_names, SIDES);
     else
         job_conclude(job, STATUS_FAILED, "the plan holds no new code to compare; write it with 'baretick versus'");
 }
@@ -49,7 +56,7 @@ static struct user_benchmark *add(struct user_code *code, enum origin origin, co
                       .instructions = 1,
                       .flags = BENCH_MEMORY | BENCH_SLOPE},
         [FROM_SNIPPET_FILE] = {.summary = "From your snippet file", measure_asm, .flags = BENCH_MEMORY | BENCH_SLOPE},
-        [FROM_C] = {.summary = "Your own function", measure_c, .instructions = 1, .flags = BENCH_SLOPE | BENCH_ALONE},
+        [FROM_C] = {.summary = "Your own function", measure_c, .instructions = 1, .flags = BENCH_SLOPE | BENCH_CALLS},
     };
     struct user_benchmark *user = &code->benchmarks[code->count++];
     *user = (struct user_benchmark){kinds[origin], origin, code};
@@ -134,6 +141,8 @@ static struct user_benchmark *add_function(const struct plan *plan, struct user_
         *parameter++ = (struct parameter){out->sweep.name, out->sweep.list};
     *parameter = functions_parameter(plan, executable, index);
     user->function = index;
+    if (executable->header.linking != LINKED_ALONE || plan_flag(plan, SETTING_VERSUS))
+        user->benchmark.flags |= BENCH_ALONE;
     user->method = measure_function;
     return user;
 }
@@ -186,7 +195,7 @@ bool user_code_read(const struct plan *plan, struct user_code *out, struct reaso
 
 size_t user_code_memory(const struct plan *plan) {
     enum { PER_SAMPLE_BYTES = 4 * sizeof(uint64_t) };
-    size_t functions = functions_memory(plan) * (plan_flag(plan, SETTING_VERSUS) ? SIDES : 1);
+    size_t functions = functions_memory(plan);
     size_t samples = (size_t)larger(plan_number(plan, SETTING_SAMPLES), 0) * PER_SAMPLE_BYTES;
     size_t total = snippet_memory(plan) + fixed_shape_memory(plan) + (plan_given(plan, SETTING_EVENTS) ? 5 * MIB : 0);
     bool by_counter = !plan_is(plan, SETTING_TIMER, settings[SETTING_TIMER].fallback);

@@ -2,7 +2,7 @@
 
 #include "kernel/measure/methods/fixed_shape.h"
 #include "kernel/measure/methods/slope.h"
-#include "kernel/measure/versus/pairing.h"
+#include "kernel/measure/versus/entries.h"
 
 /* The reference chains, and the harness around each program. */
 #define SURROUNDINGS_BYTES (320 * KIB)
@@ -142,24 +142,22 @@ void user_snippet_measure(struct job *job, const struct user_snippet *user) {
     harness_reclaim(&job->env->harness);
 }
 
-/* The two have the same init code, and the room of one holds both. */
-void user_snippet_versus(struct job *job, const struct user_snippet *old, const struct user_snippet *new) {
-    const struct argument *argument = job->arguments;
-    struct chosen_snippet chosen[SIDES];
-    struct pairing pairing;
-    choose(old, old->sweep.name[0] ? argument->index : 0, &chosen[OLD]);
-    choose(new, new->sweep.name[0] ? argument->index : 0, &chosen[NEW]);
-    const struct rival rivals[SIDES] = {{{&chosen[OLD].snippet, 1}}, {{&chosen[NEW].snippet, 1}}};
-    enum side longer = chosen[NEW].snippet.body.length > chosen[OLD].snippet.body.length;
-    if (chosen[!longer].snippet.body.length == 0) {
-        job_conclude(job, STATUS_SKIPPED, "the %s snippet holds no instructions", longer ? "old" : "new");
-        return;
+/* They have the same init code, and the room of the longest holds any. */
+void user_snippet_versus(struct job *job, const struct user_snippet *const *users, const char *const *names,
+                         size_t count) {
+    struct chosen_snippet *chosen = job_take(job, count, sizeof *chosen);
+    const struct snippet *snippets[PAIRED_LIMIT];
+    size_t longest = 0;
+    for (size_t i = 0; chosen && i < count; i++) {
+        choose(users[i], users[i]->sweep.name[0] ? job->arguments->index : 0, &chosen[i]);
+        snippets[i] = &chosen[i].snippet;
+        longest = snippets[i]->body.length > snippets[longest]->body.length ? i : longest;
+        if (snippets[i]->body.length == 0) {
+            job_conclude(job, STATUS_SKIPPED, "the snippet %s holds no instructions", names[i]);
+            return;
+        }
     }
-    bool going = make_room(job, old, &chosen[longer]) && run_once(job, &chosen[OLD].one_time_init) &&
-                 pairing_begin(&pairing, job);
-    while (going && pairing_wants_visit(&pairing))
-        going = pairing_visit(&pairing, rivals);
-    if (going)
-        pairing_report(&pairing);
+    if (chosen && make_room(job, users[0], &chosen[longest]) && run_once(job, &chosen->one_time_init))
+        race_snippets(job, snippets, names, count);
     harness_reclaim(&job->env->harness);
 }

@@ -30,4 +30,5 @@ bool user_snippet_take(const struct plan *plan, struct code *rest, struct packed
 size_t user_snippet_memory(const struct plan *plan, const struct user_snippet *user);
 
 void user_snippet_measure(struct job *job, const struct user_snippet *user);
-void user_snippet_versus(struct job *job, const struct user_snippet *old, const struct user_snippet *new);
+void user_snippet_versus(struct job *job, const struct user_snippet *const *users, const char *const *names,
+                         size_t count);

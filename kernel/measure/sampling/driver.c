@@ -16,8 +16,7 @@ bool driver_take_set(struct job *job, size_t size_bytes, size_t page_bytes, stru
     return out->start != NULL;
 }
 
-/* `first` so many times, and then `last`. */
-static bool join(struct job *job, struct code first, size_t times, struct code last, struct code *out) {
+bool driver_join(struct job *job, struct code first, size_t times, struct code last, struct code *out) {
     size_t length = times * first.length + last.length;
     uint8_t *bytes = job_take(job, length, 1);
     if (!bytes)
@@ -36,13 +35,13 @@ bool driver_run_untimed(struct job *job, const struct snippet *snippet, struct c
     struct shape shape = {.unroll = 1, .loops = *copies / COPIES_A_PASS + 1};
     struct program program;
     *copies = shape.loops * COPIES_A_PASS;
-    return join(job, before, 1, snippet->init, &watched.init) &&
-           join(job, snippet->body, COPIES_A_PASS, after, &watched.body) &&
+    return driver_join(job, before, 1, snippet->init, &watched.init) &&
+           driver_join(job, snippet->body, COPIES_A_PASS, after, &watched.body) &&
            job_build_alone(job, &watched, LFENCE_TIMER, shape, &program) && sample_program(job, &program, 1, NULL);
 }
 
 uint32_t driver_longest_sample(const struct job *job) {
-    double copies = larger(job->result->copies, result_metric(job->result, "refined_at"));
+    double copies = job->result->copies * 1.25; /* Most visits vary the number of passes. */
     return known(larger(job->result->ticks, job->result->cycles) + copies)
                ? (uint32_t)(copies / larger(job->benchmark->instructions, 1))
                : 0;

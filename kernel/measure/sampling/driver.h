@@ -24,6 +24,8 @@ struct working_set {
 bool driver_take_set(struct job *job, size_t size_bytes, size_t page_bytes, struct working_set *out,
                      struct reason *why);
 
+/* `first` so many times, and then `last`, in the job's memory. */
+bool driver_join(struct job *job, struct code first, size_t times, struct code last, struct code *out);
 /* A timed sample leaves no registers behind, so this runs the snippet once more, untimed: `before`, its init, at least
  * `*copies` copies, and `after`, which stores what it finds. `after` also runs between copies, and must not disturb
  * them. `*copies` becomes how many ran. Discards the programs that were built. */

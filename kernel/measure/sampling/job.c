@@ -5,8 +5,8 @@
 /* Of the budget, for a benchmark that is one of hundreds. Under an emulator there is no quiet moment to wait for. */
 #define BRIEF_SHARE (1.0 / 3)
 #define BRIEF_SHARE_EMULATED 0.02
-/* Of the default budget, where each visit needs a process: starting that takes as long as the samples. */
-#define ALONE_SHARE 2
+/* For a function, whose figure needs visits at several layouts. */
+#define CALLS_SHARE 3
 
 uint64_t seconds_to_ticks(const struct environment *env, double seconds) {
     double claimed_hz = known(env->cpu.claimed_tsc_hz) ? env->cpu.claimed_tsc_hz : 2e9;
@@ -64,6 +64,54 @@ void *job_take(struct job *job, size_t count, size_t size_bytes) {
     return memory;
 }
 
+/* Linux's table of interrupts grows with the CPUs. Where reading it twice would take as long as a visit, they go
+ * uncounted. */
+static struct events count_events(const struct job *job) {
+    enum { COUNTINGS_LEAST = 16, BUDGET_PARTS = 128 };
+    struct learned *learned = job->env->learned;
+    struct events events = {{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}};
+    if (job->benchmark->flags & BENCH_SLOPE && learned->countings >= COUNTINGS_LEAST &&
+        learned->counting_ticks > job_budget_ticks(job) / BUDGET_PARTS)
+        return events;
+    uint64_t start = job_now(job);
+    job->env->platform->count_events(job->env->platform->ctx, &events);
+    uint64_t ticks = job_now(job) - start;
+    learned->counting_ticks = learned->countings++ == 0 ? ticks : smaller_size(ticks, learned->counting_ticks);
+    return events;
+}
+
+void job_count_events(struct job *job, void (*work)(void *argument), void *argument) {
+    job->env->harness.random += job_now(job) * !job->env->cpu.emulated; /* Each worker starts with its parent's. */
+    struct events before = count_events(job);
+    work(argument);
+    struct events after = count_events(job);
+    for (size_t i = 0; i < EVENT_COUNT; i++)
+        job->events.count[i] += after.count[i] - before.count[i];
+}
+
+struct contained {
+    struct job *job;
+    void (*work)(void *argument);
+    void *argument;
+};
+
+static void run_contained(void *argument) {
+    const struct contained *contained = argument;
+    job_count_events(contained->job, contained->work, contained->argument);
+}
+
+bool job_contain(struct job *job, void (*work)(void *argument), void *argument) {
+    const struct platform *platform = job->env->platform;
+    size_t mark = platform->arena->used;
+    struct reason why;
+    if (job->env->is_contained)
+        work(argument);
+    else if (!platform->contain(platform->ctx, run_contained, &(struct contained){job, work, argument}, &why))
+        job_conclude(job, STATUS_FAILED, "%s", why.text);
+    platform->arena->used = mark;
+    return was_measured(job->result);
+}
+
 size_t job_sample_limit(const struct job *job, size_t fallback) {
     double samples = plan_number(job->env->plan, SETTING_SAMPLES);
     return known(samples) ? (size_t)samples : fallback;
@@ -72,9 +120,8 @@ size_t job_sample_limit(const struct job *job, size_t fallback) {
 uint64_t job_budget_ticks(const struct job *job) {
     const struct plan *plan = job->env->plan;
     bool brief = job->benchmark && job->benchmark->flags & BENCH_BRIEF;
-    bool loads = job->benchmark && job->benchmark->flags & BENCH_ALONE && !job->env->cpu.emulated &&
-                 !plan_given(plan, SETTING_BUDGET);
-    double share = loads ? ALONE_SHARE : !brief ? 1 : job->env->cpu.emulated ? BRIEF_SHARE_EMULATED : BRIEF_SHARE;
+    bool calls = job->benchmark && job->benchmark->flags & BENCH_CALLS;
+    double share = calls ? CALLS_SHARE : !brief ? 1 : job->env->cpu.emulated ? BRIEF_SHARE_EMULATED : BRIEF_SHARE;
     return seconds_to_ticks(job->env,
                             smaller(share * plan_number(plan, SETTING_BUDGET), plan_number(plan, SETTING_TIMEOUT) / 2));
 }
@@ -103,6 +150,18 @@ bool job_conclude(struct job *job, enum status status, const char *format, ...) 
         job->result->reason = result_text(job->result, "%s", why.text);
     }
     return false;
+}
+
+struct value *job_add_record(struct job *job, const char *type) {
+    struct value *record = value_record(job->result->arena, type);
+    value_set_text(record, "name", job->result->name);
+    struct value *params = value_object(record, "params");
+    if (params && job->result->params) {
+        params->first = job->result->params->first;
+        params->last = job->result->params->last;
+    }
+    LIST_ADD(job->result->arena, job->records, record);
+    return record;
 }
 
 struct distribution distribution_of(struct job *job, uint64_t *samples, size_t count, double step) {

@@ -7,7 +7,7 @@
 #include "kernel/measure/plan/benchmark.h"
 #include "kernel/measure/plan/parameter.h"
 #include "kernel/measure/record/result.h"
-#include "kernel/measure/stats/idle_width.h"
+#include "kernel/measure/stats/idle.h"
 
 /* A visit places its programs at random within this much, which is more than the sets of any instruction cache,
  * micro-op cache or first branch target buffer span. */
@@ -15,11 +15,12 @@
 
 /* What a run finds out about its core as it goes. It lies with the records, so that it outlives `contain`. */
 struct learned {
-    struct idle_width idle;
+    struct idle idle;
+    uint64_t start_ticks;
     uint64_t calm_at_ticks; /* When a visit that needed it last had a quiet moment, or moved to another CPU. */
     uint64_t counting_ticks,
         countings; /* The least that the platform's `count_events` has taken, and in how many calls. */
-    bool knows_topology, has_sibling;
+    bool has_sibling;
 };
 
 /* What all the jobs of a run share. */
@@ -32,6 +33,7 @@ struct environment {
     double tsc_error_ppm; /* Of that rate. */
     double step_ticks;    /* UNKNOWN if it could not be found. */
     struct learned *learned;
+    bool is_contained; /* Inside the platform's `contain`. */
 };
 
 struct job {
@@ -41,7 +43,11 @@ struct job {
     struct result *result;
     uint64_t start_ticks;
     struct argument arguments[PARAMETER_LIMIT]; /* In the order of the benchmark's parameters. */
-    struct history *history;                    /* Where its visits are spread over the run. */
+    struct history *history;
+    LIST_OF(struct value *) records; /* They follow its result. */
+    uint64_t ticks;                  /* What all the earlier calls of its driver took... */
+    struct events events;            /* ...and what disturbed them. */
+    bool is_finished;                /* Its result is final. */
 };
 
 /* For waits and budgets only, never for a result: with no clock it goes by CPUID's claim, or by 2 GHz. */
@@ -64,9 +70,15 @@ void job_shift_memory(struct job *job);
 /* Memory until the job ends. */
 void *job_take(struct job *job, size_t count, size_t size_bytes);
 
+/* Runs `work`, and adds what disturbed it to the job's events. */
+void job_count_events(struct job *job, void (*work)(void *argument), void *argument);
+/* Runs `work` inside the platform's `contain`, unless the job is there already, and gives back the memory that it
+ * took. Only what it writes to the result and the history comes back. False if the job has ended. */
+bool job_contain(struct job *job, void (*work)(void *argument), void *argument);
+
 /* The `samples` setting, or `fallback` without it. */
 size_t job_sample_limit(const struct job *job, size_t fallback);
-/* The `budget` setting, less with BENCH_BRIEF and more with BENCH_ALONE, cut to fit in the `timeout`. */
+/* The `budget` setting, less with BENCH_BRIEF and more with BENCH_CALLS, cut to fit in the `timeout`. */
 uint64_t job_budget_ticks(const struct job *job);
 /* When a `share` of the budget will have been used from now on. 0, for never, where `samples` is set. */
 uint64_t job_deadline(const struct job *job, double share);
@@ -78,6 +90,8 @@ const struct argument *job_argument(const struct job *job, const char *name);
 bool job_conclude(struct job *job, enum status status, const char *format, ...) PRINTF_LIKE(3);
 #define job_note(job, ...) result_note((job)->result, __VA_ARGS__)
 #define job_metric(job, ...) result_set_metric((job)->result, __VA_ARGS__)
+/* A record with the result's name and parameters, to follow it. */
+struct value *job_add_record(struct job *job, const char *type);
 /* Sorts the samples. */
 struct distribution distribution_of(struct job *job, uint64_t *samples, size_t count, double step);
 /* Makes that the result's distribution in ticks. */

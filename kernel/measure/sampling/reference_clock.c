@@ -2,10 +2,12 @@
 
 #include "kernel/measure/stats/stats.h"
 
-extern const struct code reference_imul, reference_add, reference_probe, reference_moves;
+extern const struct code reference_imul, reference_add, reference_probe, reference_moves, reference_loads;
 
 /* A busy sibling can make the chains disagree for some blocks; a core that they do not fit does so in all. */
 enum { ATTEMPTS = 24, CLOCK_READINGS = 256, ZEN_FAMILY = 0x17 };
+/* A move costs cold caches and perhaps a wait for the other CPU, so this one first gets some visits' time. */
+#define STAY_SECONDS 0.002
 
 static bool has_smt(const struct environment *env) {
     const struct cpu_probe *probe = env->platform->cpu;
@@ -24,16 +26,10 @@ bool can_be_shared(const struct environment *env) {
 /* A sibling that never pauses hides the idle width from the whole of a run. But it leaves half of the dispatch width:
  * at most 3 on Intel's cores with SMT and 4 on Zen. Alone, those since Haswell run more ADDs than that, and every Zen
  * more MOVs. */
-void references_describe(const struct environment *env, struct design *design) {
-    if (!env->learned->knows_topology) /* Once, since CPUID is slow in a guest. */
-        env->learned->has_sibling = has_smt(env) && (env->cpu.hypervisor[0] || !env->platform->ring0);
-    env->learned->knows_topology = true;
-    bool zen = can_be_shared(env) && env->cpu.amd && env->cpu.family >= ZEN_FAMILY;
-    bool haswell = can_be_shared(env) && env->cpu.intel && env->cpu.features & CPU_AVX2;
-    design->step_ticks = larger(env->step_ticks, 1);
-    design->reference_count = env->cpu.emulated ? 0 : zen ? REFERENCE_COUNT : MOV_PROBE;
-    design->halved_width = zen ? 4 : haswell ? 3 : UNKNOWN;
-    design->has_sibling = env->learned->has_sibling;
+void references_begin(const struct environment *env) {
+    env->learned->has_sibling = has_smt(env) && (env->cpu.hypervisor[0] || !env->platform->ring0);
+    bool zen = env->cpu.amd && env->cpu.family >= ZEN_FAMILY, haswell = env->cpu.intel && env->cpu.features & CPU_AVX2;
+    env->learned->idle.halved_width = !can_be_shared(env) ? 0 : zen ? 4 : haswell ? 3 : 0;
 }
 
 static bool build(struct job *job, const struct snippet *snippet, enum reference reference, struct series *out) {
@@ -42,10 +38,11 @@ static bool build(struct job *job, const struct snippet *snippet, enum reference
                      &out->program);
 }
 
-bool references_build(struct job *job, const struct design *design, struct series series[REFERENCE_COUNT]) {
+bool references_build(struct job *job, struct series series[REFERENCE_COUNT]) {
     static struct snippet snippets[REFERENCE_COUNT];
-    const struct code bodies[] = {reference_imul, reference_imul, reference_add, reference_probe, reference_moves};
-    for (enum reference i = 0; i < design->reference_count; i++) {
+    const struct code bodies[] = {reference_imul,  reference_imul,  reference_add,
+                                  reference_probe, reference_moves, reference_loads};
+    for (enum reference i = 0; i < reference_count(job->env); i++) {
         snippets[i].body = bodies[i];
         if (!build(job, &snippets[i], i, &series[i]))
             return false;
@@ -53,42 +50,74 @@ bool references_build(struct job *job, const struct design *design, struct serie
     return true;
 }
 
-/* One block of the references alone, with the IMUL chain for its subject. */
-static bool take_block(struct job *job, const struct reference_clock *clock, struct visit *out) {
-    uint64_t ticks[REFERENCE_COUNT + 1][BLOCK_ROUNDS];
+/* One block of the references alone. */
+static bool take_block(struct job *job, const struct reference_clock *clock, struct core_state *out) {
     struct series series[REFERENCE_COUNT];
-    struct samples samples = {
-        .series = {ticks[IMUL_LONG], ticks[IMUL_SHORT]}, 1, BLOCK_ROUNDS, BLOCK_ROUNDS, ticks[REFERENCE_COUNT]};
+    struct block_samples samples = {job_step(job), REFERENCE_COUNT};
     for (size_t i = 0; i < REFERENCE_COUNT; i++)
-        series[i] = (struct series){clock->series[i].program, samples.references[i] = ticks[i]};
-    if (!sample_rounds(job, series, clock->design.reference_count, (struct rounds){BLOCK_ROUNDS, 1, .unbroken = true}))
+        series[i] = (struct series){clock->series[i].program, samples.references[i]};
+    if (!sample_rounds(job, series, REFERENCE_COUNT, (struct rounds){BLOCK_ROUNDS, 1, .unbroken = true}))
         return false;
-    *out = summarise_visit(&clock->design, &samples);
-    idle_width_add(&job->env->learned->idle, out);
+    *out = block_read(&samples).core;
+    idle_learn(&job->env->learned->idle, out);
+    return true;
+}
+
+static bool build_alone(struct job *job, struct reference_clock *clock) {
+    *clock = (struct reference_clock){.why = {"no cycles under an emulator"}};
+    harness_open(&job->env->harness);
+    bool built = references_build(job, clock->series);
+    harness_seal(&job->env->harness);
+    return built;
+}
+
+void move_if_crowded(struct job *job, const struct core_state *core) {
+    const struct platform *platform = job->env->platform;
+    struct learned *learned = job->env->learned;
+    bool is_calm = job->env->cpu.emulated || (is_quiet(&learned->idle, core) && !idle_is_doubtful(&learned->idle));
+    if (!is_calm && job_now(job) - learned->calm_at_ticks < seconds_to_ticks(job->env, STAY_SECONDS))
+        return;
+    if (!is_calm && platform->try_another_core)
+        platform->try_another_core(platform->ctx);
+    learned->calm_at_ticks = job_now(job);
+}
+
+bool seek_quiet_core(struct job *job) {
+    enum { LOOKS = 2 };
+    const struct platform *platform = job->env->platform;
+    struct reference_clock clock;
+    struct core_state core;
+    if (job->env->cpu.emulated || !platform->try_another_core || !can_be_shared(job->env))
+        return true;
+    if (!build_alone(job, &clock))
+        return false;
+    for (int look = 0; look < LOOKS; look++) {
+        if (!take_block(job, &clock, &core))
+            return false;
+        if (is_quiet(&job->env->learned->idle, &core))
+            return true;
+    }
+    move_if_crowded(job, &core);
     return true;
 }
 
 bool reference_clock_check(struct job *job, struct reference_clock *clock) {
-    *clock = (struct reference_clock){{.copies = 1}, .why = {"no cycles under an emulator"}};
-    references_describe(job->env, &clock->design);
-    harness_open(&job->env->harness);
-    bool built = references_build(job, &clock->design, clock->series);
-    harness_seal(&job->env->harness);
-    for (size_t i = 0; built && clock->design.reference_count > 0 && i < ATTEMPTS && !clock->usable; i++) {
-        struct visit visit;
-        if (!take_block(job, clock, &visit))
+    bool built = build_alone(job, clock);
+    for (size_t i = 0; built && !job->env->cpu.emulated && i < ATTEMPTS && !clock->usable; i++) {
+        struct core_state core;
+        if (!take_block(job, clock, &core))
             return false;
-        clock->multiply_cycles = visit.multiply_cycles;
-        clock->usable = known(visit.ticks_per_cycle);
+        clock->multiply_cycles = core.multiply_cycles;
+        clock->usable = core.has_cycles;
         fail(&clock->why, "no cycles, because the references disagree: an IMUL took %.2f times an ADD",
-             visit.multiply_cycles);
+             core.multiply_cycles);
     }
     return built;
 }
 
 bool reference_clock_build(struct job *job, struct reference_clock *clock, struct code init) {
     clock->snippet = (struct snippet){.init = init, .body = reference_imul};
-    return references_build(job, &clock->design, clock->series) &&
+    return references_build(job, clock->series) &&
            (init.length == 0 || (build(job, &clock->snippet, IMUL_LONG, &clock->series[IMUL_LONG]) &&
                                  build(job, &clock->snippet, IMUL_SHORT, &clock->series[IMUL_SHORT])));
 }
@@ -107,13 +136,13 @@ bool reference_clock_read(struct job *job, const struct reference_clock *clock, 
 }
 
 bool reference_clock_alone(struct job *job, const struct reference_clock *clock, double ticks_per_cycle, bool *alone) {
-    struct visit visit;
+    struct core_state core;
     *alone = true;
     if (!known(ticks_per_cycle) || !can_be_shared(job->env))
         return true;
-    if (!take_block(job, clock, &visit))
+    if (!take_block(job, clock, &core))
         return false;
-    *alone = is_quiet(&job->env->learned->idle, &visit);
+    *alone = is_quiet(&job->env->learned->idle, &core);
     return true;
 }
 

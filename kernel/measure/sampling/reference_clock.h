@@ -1,19 +1,26 @@
 /* The core's clock, from chains of known latency, and whether the core is ours alone, from probes that want all of it.
- * A visit samples them between its own samples; a sweep or a trace reads them when it likes. */
+ * A visit samples them between its own samples; a trace reads them when it likes. */
 #pragma once
 
 #include "kernel/measure/sampling/rounds.h"
-#include "kernel/measure/stats/visit.h"
 
-/* Fills in what a design says of the machine. */
-void references_describe(const struct environment *env, struct design *design);
-/* After that. With no OS the sibling is parked; a hypervisor may hide one, or lend it to another guest. */
+/* Once for a run: what CPUID says of a sibling thread. */
+void references_begin(const struct environment *env);
+/* With no OS the sibling is parked; a hypervisor may hide one, or lend it to another guest. */
 bool can_be_shared(const struct environment *env);
-/* As many as the design has. Between harness_open and harness_seal. */
-bool references_build(struct job *job, const struct design *design, struct series series[REFERENCE_COUNT]);
+
+static inline size_t reference_count(const struct environment *env) {
+    return env->cpu.emulated ? 0 : REFERENCE_COUNT;
+}
+
+/* Between harness_open and harness_seal. */
+bool references_build(struct job *job, struct series series[REFERENCE_COUNT]);
+/* Under an OS, goes on with another CPU if this one has not been quiet for a while. */
+void move_if_crowded(struct job *job, const struct core_state *core);
+/* Before a visit that is costly: looks at the core, and at another if it is crowded. Discards the programs. */
+bool seek_quiet_core(struct job *job);
 
 struct reference_clock {
-    struct design design;
     struct snippet snippet;
     struct series series[REFERENCE_COUNT];
     double multiply_cycles;

@@ -25,6 +25,13 @@ FRAGMENT reference_moves
     .endr
 END_FRAGMENT
 
+/* Wants every load port. A core that rations its power holds back loads and vector work, and lets additions be. */
+FRAGMENT reference_loads
+    .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
+    mov rax, [rsi + \offset]
+    .endr
+END_FRAGMENT
+
 /* Intervals of every length from 0 to 255 additions, to show the TSC's step. */
 FRAGMENT step_probe_init
     inc byte ptr [r14]

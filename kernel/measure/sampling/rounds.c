@@ -1,18 +1,36 @@
 #include "kernel/measure/sampling/rounds.h"
 
+/* Shorter than any time slice. */
+#define LONG_SAMPLE_SECONDS 0.0001
+
+/* A sample took no longer than the thread has been running since before it, unless the code slept of its own accord.
+ * Asking the OS takes a microsecond, so that is done only around long samples and before the first. */
+static uint64_t discount_waits(const struct job *job, struct series *series, uint64_t ticks) {
+    const struct platform *platform = job->env->platform;
+    series->was_short = ticks < seconds_to_ticks(job->env, LONG_SAMPLE_SECONDS);
+    struct busy_time now = series->was_short ? series->busy : platform->busy_time(platform->ctx);
+    if (series->was_short || now.sleeps != series->busy.sleeps || !known(job->env->tsc_hz))
+        return ticks;
+    return smaller_size(ticks, seconds_to_ticks(job->env, now.seconds - series->busy.seconds));
+}
+
 static bool take_sample(struct job *job, struct series *series, bool kept) {
     const struct program *program = &series->program;
     struct reason why;
     uint64_t ticks;
     if (series->prepare && !series->prepare(job, series->ctx))
         return false;
+    bool discounts = series->discounts_waits && job->env->platform->busy_time;
+    if (discounts && (series->count == 0 || !series->was_short))
+        series->busy = job->env->platform->busy_time(job->env->platform->ctx);
     if (!harness_sample(&job->env->harness, program, &ticks, &why)) {
-        uint32_t copies = program->shape.unroll * (program->shape.loops ? program->shape.loops : 1);
+        double copies = shape_copies(program->shape);
         if (copies > 1 && !plan_given(job->env->plan, SETTING_UNROLL))
-            text_append(why.text, sizeof why.text, ", in a sample of %u copies (the copies setting limits that)",
+            text_append(why.text, sizeof why.text, ", in a sample of %.0f copies (the copies setting limits that)",
                         copies);
         return job_conclude(job, STATUS_FAILED, "%s", why.text);
     }
+    ticks = discounts ? discount_waits(job, series, ticks) : ticks;
     if (kept && series->ticks)
         series->ticks[series->count] = ticks;
     if (kept && (series->count++ == 0 || ticks < series->least))
@@ -21,18 +39,11 @@ static bool take_sample(struct job *job, struct series *series, bool kept) {
 }
 
 bool sample_rounds(struct job *job, struct series *series, size_t count, struct rounds rounds) {
-    size_t order[SHUFFLED_LIMIT] = {0};
     for (size_t round = 0; round < rounds.warm_up + rounds.count; round++) {
         if (rounds.deadline && round >= rounds.warm_up + rounds.least && job_now(job) > rounds.deadline)
             break;
-        for (size_t i = 0; rounds.shuffled && i < count; i++) {
-            size_t other = next_random(&job->env->harness.random) % (i + 1);
-            order[i] = order[other];
-            order[other] = i;
-        }
         for (size_t i = 0; i < count; i++)
-            if (!take_sample(job, &series[rounds.shuffled ? order[i] : i], round >= rounds.warm_up) ||
-                (!rounds.unbroken && !job_heartbeat(job, 0)))
+            if (!take_sample(job, &series[i], round >= rounds.warm_up) || (!rounds.unbroken && !job_heartbeat(job, 0)))
                 return false;
     }
     return true;

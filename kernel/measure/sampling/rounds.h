@@ -4,15 +4,22 @@
 
 #include "kernel/measure/sampling/job.h"
 
+static inline double shape_copies(struct shape shape) {
+    return (double)shape.unroll * (shape.loops ? shape.loops : 1);
+}
+
 struct series {
     struct program program;
     uint64_t *ticks; /* Room for the samples, or NULL to keep only the least. */
     /* Optional, and untimed: before each sample. False if it has concluded the job. */
     bool (*prepare)(struct job *job, void *ctx);
     void *ctx;
+    bool discounts_waits; /* Takes off a long sample the time in which an OS ran something else. */
 
     size_t count; /* Samples so far. The next goes to `ticks[count]`. */
     uint64_t least;
+    struct busy_time busy; /* For `discounts_waits`. */
+    bool was_short;
 };
 
 struct rounds {
@@ -21,10 +28,8 @@ struct rounds {
     /* Optional: no round begins after this reading of the TSC, once `least` have been kept. */
     uint64_t deadline;
     size_t least;
-    bool shuffled; /* Each round in an order of its own. For up to SHUFFLED_LIMIT series. */
     bool unbroken; /* No heartbeat, which may sleep. For short stretches only. */
 };
-enum { SHUFFLED_LIMIT = 16 };
 
 /* False if a sample faulted or the time ran out; the job is then concluded. */
 bool sample_rounds(struct job *job, struct series *series, size_t count, struct rounds rounds);

@@ -1,39 +1,55 @@
-/* From independent visits to ticks and core cycles per copy, with an interval and a verdict.
- * Pure arithmetic; docs/method.md gives the reasoning. */
+/* The one estimator: from a point's visits to a figure, an interval and a status. Pure arithmetic.
+ *
+ * A reading is one visit, or for code that is measured at several layouts, the mean of one visit at each. The figure is
+ * the middle of the readings, and the interval bounds their median by the sign test, which assumes nothing of their
+ * distribution. Errors that all readings share then widen it. docs/method.md has the reasoning. */
 #pragma once
 
-#include "kernel/measure/base/text.h"
-#include "kernel/measure/stats/visits.h"
+#include "kernel/measure/stats/visit.h"
 
-enum { SPEED_LIMIT = 2 };
+/* With fewer, even readings that all lie on one side of the median could be chance: 1 in 200, and 1 in 1,000. */
+enum { READINGS_LEAST = 8, RATIO_READINGS_LEAST = 10, READINGS_LIMIT = 1000 };
 
-struct core_clock {
-    double ticks_per_cycle; /* UNKNOWN where the references disagree. */
-    double fewest_ticks_per_cycle, most_ticks_per_cycle;
-    double multiply_cycles;
-    double probe_width; /* ADDs in a cycle. */
-    double quiet_share; /* Of the visits. */
+struct visits {
+    struct visit *kept;
+    size_t count, made;
+    size_t layouts; /* 1 or more. */
+};
+
+/* Why a figure cannot be trusted. */
+enum doubt { DOUBT_NONE, DOUBT_FEW, DOUBT_NO_CYCLES, DOUBT_SHARED, DOUBT_SCATTERED, DOUBT_TWO_SPEEDS, DOUBT_BENT };
+
+struct interval {
+    double value, low, high;
 };
 
 struct estimate {
-    double ticks;
-    double cycles, cycles_low, cycles_high;
-    double third, third_ticks; /* As in `struct visit`. */
-    double bias;               /* By how much the longer chains read high. It has been taken off. */
-    double least_cycles;       /* Known where its time varies of itself, so that `cycles` is the typical one. */
-    struct core_clock clock;
-    size_t visits, agreeing;
+    struct interval cycles; /* UNKNOWN where there are none. */
+    double ticks, figure;   /* The second is in cycles, or in what stands in for them. */
+    enum doubt doubt;
+    bool is_quiet;                    /* It rests on visits in which the core was ours alone. */
+    size_t made, readings;            /* Visits in all, and the readings that it rests on. */
+    double least_cycles, most_cycles; /* Of its visits, less a tenth at each end. */
     struct found_speed {
         double cycles;
-        size_t visits;
-    } speeds[SPEED_LIMIT]; /* The faster first. */
-    size_t speed_count;    /* 0 unless there are two. */
-    bool quiet;            /* It rests on visits in which the core was ours alone. */
-    bool varies;           /* It rests on their typical samples, and not on their floors. */
-    bool settled;          /* More visits would not help. */
-    bool noisy;
-    struct reason reason; /* Why it is noisy. */
+        size_t readings;
+    } speeds[2];              /* The faster first. With no readings unless there are two. */
+    const char *speeds_cause; /* For a benchmark that knows it. */
+    double bend, bias;        /* As in `struct visit`. */
+    double ticks_per_cycle, fewest_ticks_per_cycle, most_ticks_per_cycle, multiply_cycles;
+    double probe_width, quiet_share;
 };
 
+/* Whether the estimator would rest a figure on it. */
+bool visit_is_usable(const struct visit *visit, const struct idle *idle);
 /* Of one visit or more. */
-void estimate_from(const struct visits *visits, const struct idle_width *idle, struct estimate *out);
+struct estimate estimate_of(const struct visits *visits, const struct idle *idle);
+
+/* Whether its visits differ by more than its figure is trusted to, as code does that minds where it lies. */
+bool layout_matters(const struct estimate *estimate);
+
+/* `new` over `old`, whose visits were made in pairs. Where it is a matter of chance which code is called old, the
+ * bounds miss 1 twice in a thousand times, whatever the machine does. They are UNKNOWN for too few pairs. `added`
+ * cycles count on both sides. `was_quiet` tells whether it rests on a core that was ours alone. */
+struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added,
+                               const struct idle *idle, bool *was_quiet);

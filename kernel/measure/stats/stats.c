@@ -43,11 +43,25 @@ void sort_ticks(uint64_t *ticks, size_t count) {
     }
 }
 
+#define SHELL_SORT(type, items, count)                                                                                 \
+    for (size_t gap = (count) + 1; gap > 1;) {                                                                         \
+        gap = (gap + 1) / 3;                                                                                           \
+        INSERTION_SORT(type, items, count, gap)                                                                        \
+    }
+
 void sort_numbers(double *numbers, size_t count) {
-    for (size_t gap = count / 3 + 1;; gap = gap / 3 + 1) { /* Shell sort */
-        INSERTION_SORT(double, numbers, count, gap)
-        if (gap == 1)
-            return;
+    SHELL_SORT(double, numbers, count)
+}
+
+void sort_costs(float *costs, size_t count) {
+    SHELL_SORT(float, costs, count)
+}
+
+void shuffle(size_t *order, size_t count, uint64_t *random) {
+    for (size_t i = 0; i < count; i++) {
+        size_t other = next_random(random) % (i + 1);
+        order[i] = other < i ? order[other] : i;
+        order[other] = i;
     }
 }
 
@@ -175,8 +189,4 @@ double middle_ticks(uint64_t *ticks, size_t count) {
     size_t outer = (count + 1) / 4;
     sort_ticks(ticks, count);
     return count > 0 ? find_floor(ticks + outer, count - 2 * outer, 0x1p64).ticks : UNKNOWN;
-}
-
-size_t median_bound(size_t count, double deviations) {
-    return (size_t)larger(((double)count - 1 - deviations * square_root((double)count)) / 2, 0);
 }

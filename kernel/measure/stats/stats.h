@@ -33,6 +33,9 @@ struct floor find_floor(const uint64_t *ticks, size_t count, double window);
 
 /* For a few thousand numbers at the most. */
 void sort_numbers(double *numbers, size_t count);
+void sort_costs(float *costs, size_t count);
+/* The numbers below `count`, in random order. */
+void shuffle(size_t *order, size_t count, uint64_t *random);
 /* Interpolates. `fraction` is from 0 to 1. */
 double quantile(const double *sorted, size_t count, double fraction);
 
@@ -46,6 +49,3 @@ double moments_variance(const struct moments *moments);
 /* The mean of the middle half: as deaf to outliers as the median, and finer than the TSC's step. Sorts the numbers. */
 double middle_mean(double *numbers, size_t count);
 double middle_ticks(uint64_t *ticks, size_t count);
-/* How many of `count` sorted values lie outside each bound on their median, by the sign test, which assumes nothing of
- * their distribution. With few values it is none. */
-size_t median_bound(size_t count, double deviations);

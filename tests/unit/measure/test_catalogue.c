@@ -276,6 +276,8 @@ TEST(a_form_whose_values_decay_to_denormals_fails) {
     struct result result;
     struct job job = {&rig_run.env, &halving, LFENCE_TIMER, &result};
     result_init(&result, rig_run.env.platform->records);
+    static _Alignas(double) uint8_t memory[HISTORY_BYTES];
+    job.history = &(struct history){&(struct arena){memory, sizeof memory}};
     measure_form(&job);
     assert_contains(result.reason, "met a denormal");
     assert_false(known(result.ticks));
@@ -322,47 +324,6 @@ TEST(the_ramp_shows_when_the_clock_rose_and_refuses_a_core_whose_multiply_differ
     result = sim_core_run(&core, "run = frequency.ramp");
     assert_string_equal(value_text(result, "status", ""), "skipped");
     assert_contains(value_text(result, "reason", ""), "the references disagree");
-}
-
-static const char *render_lines(const char *const *lines, size_t count) {
-    forget_records();
-    for (size_t i = 0; i < count; i++) {
-        struct record *record = parse_record(lines[i], strlen(lines[i]), &(struct reason){0});
-        assert_non_null(record);
-        keep_record(NULL, record->value);
-        free(record);
-    }
-    return kept_text();
-}
-
-#define RESULT(name, status, fields)                                                                                   \
-    "{\"type\":\"result\",\"timer\":\"lfence\",\"name\":\"" name "\",\"status\":\"" status "\"," fields "}"
-#define CYCLES(form, cycles, low, high)                                                                                \
-    "\"group\":\"Integer\",\"form\":\"" form "\",\"cycles\":" #cycles ",\"cycles_low\":" #low ",\"cycles_"             \
-    "high\":" #high
-
-TEST(the_table_pairs_a_forms_results_marks_doubts_and_loses_none) {
-    static const char *const lines[] = {
-        RESULT("op.a.latency", "ok", CYCLES("add", 0.17, 0.16, 0.18) ",\"notes\":[\"folded: so\"]"),
-        "{\"type\":\"start\"}",
-        RESULT("op.a.throughput", "noisy", CYCLES("add", 0.25, 0.2, 0.3)),
-        RESULT("op.b.latency", "ok", CYCLES("adc", 1, 0.99, 1.01)),
-        RESULT("op.c.latency", "skipped", "\"reason\":\"it lacks X\""),
-        RESULT("op.c.throughput", "skipped", "\"reason\":\"it lacks X\""),
-        RESULT("op.d.throughput", "noisy", "\"group\":\"Integer\",\"form\":\"cmp\",\"ticks\":2.5"),
-        RESULT("op.e.latency", "failed", "\"reason\":\"#UD\""),
-        RESULT("op.mine.latency", "ok", "\"ticks\":7,\"copies\":4"),
-        RESULT("op.f.latency", "ok", CYCLES("last", 20, 19, 21)),
-        "{\"type\":\"end\"}"};
-    const char *text = render_lines(lines, COUNT_OF(lines));
-    assert_contains(text, "\n  add                               0.170*  0.160-0.180    0.250?  0.200-0.300\n"
-                          "  adc                               1.000   0.990-1.010\n"
-                          "  cmp                                                          -?  2.500 ticks\n"
-                          "  skipped, because it lacks X: op.c\n"
-                          "  ? noisy");
-    assert_contains(text, "failed: #UD");
-    assert_contains(text, "op.mine.latency");
-    assert_contains(text, "20.00   19.00-21.00");
 }
 
 static char root[] = "/tmp/baretick-test-XXXXXX";

@@ -2,34 +2,34 @@
 #include <math.h>
 
 #include "kernel/measure/harness/harness.h"
-#include "kernel/measure/stats/paired.h"
+#include "kernel/measure/versus/race.h"
 #include "tests/unit/sim_core.h"
 #include "tests/unit/unit.h"
 
 /* Each side has two speeds 30% apart by where it lies, and a long tail. */
 static enum verdict verdict_for(double truth, size_t visits, uint64_t *seed) {
-    double ratios[400];
-    for (size_t i = 0; i < visits; i++) {
-        double times[2];
-        for (size_t side = 0; side < 2; side++)
-            times[side] = (random_share(seed) < 0.2 ? 1.3 : 1) * (1 - 0.005 * log(1 - random_share(seed)));
-        ratios[i] = truth * times[1] / times[0];
+    struct visit kept[2][400];
+    for (size_t i = 0; i < 2 * visits; i++) {
+        double time = (random_share(seed) < 0.2 ? 1.3 : 1) * (1 - 0.005 * log(1 - random_share(seed)));
+        kept[i % 2][i / 2] = (struct visit){.figure = i % 2 ? truth * time : time};
     }
-    return ratio_verdict(ratio_of_visits(ratios, visits));
+    return ratio_verdict(estimate_ratio(&(struct visits){kept[1], visits, visits, 1},
+                                        &(struct visits){kept[0], visits, visits, 1}, 0, &(struct idle){0}, &(bool){0}),
+                         0.005);
 }
 
 TEST(the_same_code_is_hardly_ever_called_different_and_one_percent_is_found) {
     uint64_t seed = 2;
     size_t alarms = 0;
     for (size_t trial = 0; trial < 1000; trial++)
-        alarms += verdict_for(1, PAIRED_VISITS_LEAST + trial % 100, &seed) < VERDICT_SAME;
+        alarms += verdict_for(1, RATIO_READINGS_LEAST + trial % 100, &seed) < VERDICT_SAME;
     assert_true(alarms <= 6);
     for (size_t trial = 0; trial < 20; trial++) {
         assert_int_equal(verdict_for(1.01, 200, &seed), VERDICT_SLOWER);
         assert_int_equal(verdict_for(0.99, 200, &seed), VERDICT_FASTER);
     }
     assert_int_equal(verdict_for(1, 400, &seed), VERDICT_SAME);
-    assert_int_equal(verdict_for(2, PAIRED_VISITS_LEAST - 1, &seed), VERDICT_UNDECIDED);
+    assert_int_equal(verdict_for(2, RATIO_READINGS_LEAST - 1, &seed), VERDICT_UNDECIDED);
 }
 
 static double by_its_byte(const struct program *program, bool shared) {

@@ -4,7 +4,9 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "kernel/measure/base/maths.h"
@@ -81,4 +83,12 @@ void os_become_ordinary(void) {
 
 void os_sleep(void *ctx, double seconds) {
     usleep((useconds_t)(seconds * 1e6));
+}
+
+struct busy_time os_busy_time(void *ctx) {
+    struct rusage usage = {0};
+    struct timespec time = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (struct busy_time){(double)time.tv_sec + (double)time.tv_nsec / 1e9, usage.ru_nvcsw};
 }

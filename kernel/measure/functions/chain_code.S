@@ -1,4 +1,4 @@
-/* Functions of known cost, for call.c: each returns the end of a chain of multiplies that starts at its argument. */
+/* Functions of known cost, for replay.c: each returns the end of a chain of multiplies that starts at its argument. */
 #include "kernel/measure/base/code.h"
 
 .macro CHAIN multiplies
