@@ -38,16 +38,12 @@ uint64_t firmware_rsdp(const struct firmware *firmware) {
     return 0;
 }
 
-static void write_console(void *ctx, const char *bytes, size_t length) {
+void firmware_write(void *ctx, const char *bytes, size_t length) {
     SIMPLE_TEXT_OUTPUT_INTERFACE *out = ((const struct firmware *)ctx)->system->ConOut;
     for (size_t i = 0; out && i < length; i++) {
         CHAR16 text[] = {'\r', (uint8_t)bytes[i], 0};
         out->OutputString(out, bytes[i] == '\n' ? text : text + 1);
     }
-}
-
-struct sink firmware_console(struct firmware *firmware) {
-    return (struct sink){write_console, firmware};
 }
 
 void *firmware_protocol(const struct firmware *firmware, EFI_HANDLE handle, EFI_GUID guid) {
@@ -86,10 +82,6 @@ struct stretch {
     uint64_t start, size_bytes;
 };
 
-static uint64_t later(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 static void keep_larger(struct stretch *best, uint64_t start, uint64_t end) {
     start = align_up(start, PAGE_BYTES);
     end -= end % PAGE_BYTES;
@@ -103,10 +95,10 @@ static void find_largest(const struct firmware *firmware, uint64_t from, uint64_
         const EFI_MEMORY_DESCRIPTOR *free = (const EFI_MEMORY_DESCRIPTOR *)(firmware->map + at);
         if (free->Type != EfiConventionalMemory || free->Attribute & MEMORY_NOT_ORDINARY)
             continue;
-        uint64_t start = later(later(free->PhysicalStart, from), LOWEST_ARENA_ADDRESS);
+        uint64_t start = larger_size(larger_size(free->PhysicalStart, from), LOWEST_ARENA_ADDRESS);
         uint64_t end = smaller_size(free->PhysicalStart + free->NumberOfPages * PAGE_BYTES, to);
         keep_larger(best, start, smaller_size(end, stack - smaller_size(stack, STACK_MARGIN_BYTES)));
-        keep_larger(best, later(start, stack + STACK_MARGIN_BYTES), end);
+        keep_larger(best, larger_size(start, stack + STACK_MARGIN_BYTES), end);
     }
 }
 
@@ -156,10 +148,4 @@ bool firmware_leave(struct firmware *firmware, struct reason *why) {
             status = firmware->system->BootServices->ExitBootServices(firmware->image, firmware->map_key);
     }
     return !EFI_ERROR(status) || fail(why, "the firmware refused ExitBootServices (status 0x%lx)", status);
-}
-
-void firmware_finish(const struct firmware *firmware, const char *after) {
-    if (!text_equal(after, "wait"))
-        firmware->system->RuntimeServices->ResetSystem(text_equal(after, "reboot") ? EfiResetCold : EfiResetShutdown,
-                                                       EFI_SUCCESS, 0, NULL);
 }

@@ -1,4 +1,4 @@
-/* What baretick asks of UEFI. All but firmware_finish need boot services. */
+/* What baretick asks of UEFI. All of it needs boot services. */
 #pragma once
 
 #include <efi.h>
@@ -19,8 +19,8 @@ void firmware_disarm_watchdog(const struct firmware *firmware);
 void firmware_name(const struct firmware *firmware, char *out, size_t capacity);
 /* 0 if there are no ACPI tables. */
 uint64_t firmware_rsdp(const struct firmware *firmware);
-/* A sink for the firmware's own console. */
-struct sink firmware_console(struct firmware *firmware);
+/* For a sink to the firmware's own console; `ctx` is the struct firmware. */
+void firmware_write(void *ctx, const char *bytes, size_t length);
 /* On that handle, or with NULL on any. NULL if there is none. */
 void *firmware_protocol(const struct firmware *firmware, EFI_HANDLE handle, EFI_GUID guid);
 /* These give NULL on failure. */
@@ -33,6 +33,5 @@ bool firmware_reserve_arena(struct firmware *firmware, const struct nodes *nodes
                             struct reason *why);
 /* ExitBootServices. Whether it succeeds or not, no boot service may be called afterwards. */
 bool firmware_leave(struct firmware *firmware, struct reason *why);
-
-/* Powers off or reboots, as `after` says. Returns for "wait". */
-void firmware_finish(const struct firmware *firmware, const char *after);
+/* processors.c: for a machine's `start_core`; `ctx` is the struct firmware. */
+bool processors_start(void *ctx, uint32_t apic_id, void (*entry)(void), bool wait, struct reason *why);

@@ -14,7 +14,7 @@ static int translate(EFI_INPUT_KEY key) {
     return key.ScanCode < COUNT_OF(scanned) && scanned[key.ScanCode] ? scanned[key.ScanCode] : KEY_OTHER;
 }
 
-static int read_key(void *ctx, double seconds) {
+int keys_read(void *ctx, double seconds) {
     const EFI_SYSTEM_TABLE *system = ((const struct firmware *)ctx)->system;
     const EFI_BOOT_SERVICES *services = system->BootServices;
     SIMPLE_INPUT_INTERFACE *input = system->ConIn;
@@ -31,10 +31,6 @@ static int read_key(void *ctx, double seconds) {
             result = translate(key);
     services->CloseEvent(events[0]);
     return result;
-}
-
-struct keyboard keys_open(struct firmware *firmware) {
-    return (struct keyboard){read_key, firmware};
 }
 
 void keys_forget(const struct firmware *firmware) {

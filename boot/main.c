@@ -3,7 +3,6 @@
 #include "boot/exceptions.h"
 #include "boot/keys.h"
 #include "boot/load_plan.h"
-#include "boot/processors.h"
 #include "boot/stick.h"
 #include "kernel/cpu/control.h"
 #include "kernel/cpu/hw.h"
@@ -24,7 +23,7 @@
 static struct firmware firmware;
 static struct machine machine;
 static struct console *const console = &machine.console;
-static struct keyboard keyboard;
+static const struct keyboard keyboard = {keys_read, &firmware};
 static struct stick stick;
 static struct plan boot_plan;
 
@@ -47,7 +46,7 @@ static bool open_console(void) {
     bool found = uart_find(&console->uart, &machine.acpi, wanted);
     display_open(&firmware, &console->screen);
     bool baud_set = uart_start(&console->uart, &machine.acpi, (uint32_t)setting_or_zero(SETTING_BAUD));
-    console->last_resort = firmware_console(&firmware);
+    console->last_resort = (struct sink){firmware_write, &firmware};
     stick = (struct stick){&firmware, transcript + TRANSCRIPT_BYTES};
     console->save = plan_is(&boot_plan, SETTING_FIRMWARE, "keep") ? save_on_stick : NULL;
     console->save_ctx = &stick;
@@ -59,12 +58,14 @@ static bool open_console(void) {
     return true;
 }
 
-/* Asked to shut down, U-Boot hangs, or resets once its boot services have gone. */
+/* Returns for "wait". Asked to shut down, U-Boot hangs, or resets once its boot services have gone. */
 static void finish(const char *after) {
     static const char u_boot[] = "Das U-Boot";
     if (text_equal(after, "poweroff") && memcmp(machine.firmware, u_boot, strlen(u_boot)) == 0)
         acpi_power_off(&machine.acpi);
-    firmware_finish(&firmware, after);
+    EFI_RESET_TYPE type = text_equal(after, "reboot") ? EfiResetCold : EfiResetShutdown;
+    if (!text_equal(after, "wait"))
+        firmware.system->RuntimeServices->ResetSystem(type, EFI_SUCCESS, 0, NULL);
 }
 
 /* Waits for a key, because the firmware would go on to the next boot option and wipe the message. */
@@ -201,7 +202,6 @@ EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system) {
     struct reason why;
     struct cpu boot_cpu;
     firmware = (struct firmware){.image = image, .system = system};
-    keyboard = keys_open(&firmware);
     firmware_disarm_watchdog(&firmware);
     firmware_name(&firmware, machine.firmware, sizeof machine.firmware);
     acpi_read(firmware_rsdp(&firmware), &machine.acpi);

@@ -1,4 +1,5 @@
-#include "boot/processors.h"
+/* Runs code on another core through the firmware's MP Services, so that the firmware stays in charge of its cores. */
+#include "boot/firmware.h"
 
 /* PI specification 1.8, volume 2, section 13.4. GNU-EFI does not declare it. SwitchBSP is of no use: OVMF reports
  * success and then resets. */

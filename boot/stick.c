@@ -41,12 +41,10 @@ static EFI_STATUS find_highest(EFI_FILE_HANDLE folder, uint32_t *highest) {
 
 static EFI_STATUS create(const struct stick *stick, EFI_FILE_HANDLE folder, const char *extension,
                          EFI_FILE_HANDLE *out) {
-    char name[32];
-    CHAR16 wide[sizeof name] = {0};
+    CHAR16 wide[VOLUME_PATH_BYTES] = {0};
     EFI_FILE_HANDLE file;
-    text_format(name, sizeof name, "%s.%s", stick->name, extension);
-    for (size_t i = 0; name[i]; i++)
-        wide[i] = (CHAR16)name[i];
+    volume_append(wide, stick->name);
+    volume_append(wide, extension);
     if (!EFI_ERROR(folder->Open(folder, &file, wide, EFI_FILE_MODE_READ, 0))) { /* Never over an older run. */
         file->Close(file);
         return EFI_ACCESS_DENIED;
@@ -80,9 +78,9 @@ static EFI_STATUS open_files(struct stick *stick) {
     status = find_highest(folder, &highest);
     text_format(stick->name, sizeof stick->name, NAME_START "%04u", highest + 1);
     if (!EFI_ERROR(status))
-        status = create(stick, folder, "jsonl", &stick->records);
+        status = create(stick, folder, ".jsonl", &stick->records);
     if (!EFI_ERROR(status))
-        status = create(stick, folder, "txt", &stick->text);
+        status = create(stick, folder, ".txt", &stick->text);
     folder->Close(folder);
     return status;
 }

@@ -7,13 +7,14 @@
 #include "kernel/devices/watchdog.h"
 #include "kernel/measure/platform/topology.h"
 #include "kernel/measure/run/run.h"
+#include "kernel/measure/sampling/reference_clock.h"
 #include "kernel/takeover.h"
-#include "kernel/woken_pairs.h"
 
 #define CALIBRATION_SECONDS 0.3
 #define CANCEL_SECONDS 0.1
 /* Spread spectrum and a nominal rate in whole MHz account for about 0.5%. */
 #define CLAIM_TOLERANCE 0.02
+#define SETTLE_SECONDS 0.06
 #define TICKING_HZ 1000
 enum { OPENING_RECORDS = SOURCE_LIMIT + 2 };
 
@@ -43,7 +44,7 @@ static struct {
     void *argument;
     void *cancel_point[5];
     uint64_t asked_ticks;
-    volatile bool cancelled; /* In the middle of a sample. */
+    volatile bool cancelled;
     struct reason trouble;
 } bare;
 
@@ -51,9 +52,15 @@ static uint64_t ticks(void *ctx) {
     return tsc_read_fenced();
 }
 
-static void protect(void *ctx, void *start, size_t size_bytes, enum access access) {
-    if (!core_protect(&takeover.core, start, size_bytes, access))
+/* Flushes the TLB after a change to the page tables. */
+static void use_mapping(bool mapped) {
+    write_cr3(read_cr3());
+    if (!mapped)
         crash_with("out of page tables");
+}
+
+static void protect(void *ctx, void *start, size_t size_bytes, enum access access) {
+    use_mapping(paging_map(takeover.core.paging, (uintptr_t)start, size_bytes, access));
 }
 
 static bool execute(void *ctx, const struct program *program, struct fault *fault) {
@@ -112,15 +119,17 @@ static void *take_buffer(void *ctx, size_t size_bytes, size_t *page_bytes, struc
         return NULL;
     }
     protect(ctx, buffer, rounded, ACCESS_DATA);
-    if (*page_bytes == PAGE_BYTES && !core_split_pages(&takeover.core, buffer, rounded))
-        crash_with("out of page tables");
+    if (*page_bytes == PAGE_BYTES)
+        use_mapping(paging_map_small(takeover.core.paging, (uintptr_t)buffer, rounded));
     return buffer;
 }
 
 static uint8_t *take_stack(void *ctx, size_t size_bytes) {
     uint64_t address = STACKS_START + bare.stacks_taken++ % STACKS_LIMIT * STACKS_APART;
     uint8_t *memory = arena_take(&bare.machine->arena, size_bytes, LARGE_BYTES);
-    return memory && core_map_stack(&takeover.core, address, memory, size_bytes) ? (uint8_t *)address : NULL;
+    bool mapped = memory && paging_map_at(takeover.core.paging, address, (uintptr_t)memory, size_bytes);
+    write_cr3(read_cr3());
+    return mapped ? (uint8_t *)address : NULL;
 }
 
 static void step_over_ud2(void *ctx) {
@@ -131,19 +140,19 @@ static void annotate(void *ctx, struct result *result) {
     clock_check_annotate(&bare.check, &bare.watch, result);
 }
 
+static bool is_cancelled(void) {
+    bare.cancelled = bare.cancelled || bare.outlet.is_cancelled(bare.outlet.ctx);
+    return bare.cancelled;
+}
+
 static void heartbeat(void *ctx) {
     watchdog_feed(&bare.watchdog);
     if (!bare.outlet.is_cancelled ||
         tsc_read_fenced() - bare.asked_ticks < seconds_to_ticks(&bare.run->env, CANCEL_SECONDS))
         return;
     bare.asked_ticks = tsc_read_fenced();
-    if (bare.outlet.is_cancelled(bare.outlet.ctx))
+    if (is_cancelled())
         __builtin_longjmp(bare.cancel_point, 1);
-}
-
-static bool cancels_sample(void) {
-    bare.cancelled = bare.cancelled || bare.outlet.is_cancelled(bare.outlet.ctx);
-    return bare.cancelled;
 }
 
 static bool is_overdue(bool in_program) {
@@ -167,13 +176,11 @@ static void work_watched(void) {
     }
     bare.asked_ticks = tsc_read_fenced();
     bare.cancelled = false;
-    bare.watchdog.is_cancelled = bare.outlet.is_cancelled ? cancels_sample : NULL;
+    bare.watchdog.is_cancelled = bare.outlet.is_cancelled ? is_cancelled : NULL;
     watchdog_start(&bare.watchdog, stall_seconds);
     frequency_watch_begin(&bare.watch, &takeover.core.cpu);
     if (__builtin_setjmp(bare.cancel_point) == 0)
         bare.work(bare.argument);
-    else
-        fail(&bare.trouble, "cancelled from the serial line");
     frequency_watch_end(&bare.watch, &takeover.core.cpu);
     watchdog_stop(&bare.watchdog);
     pmu_close();
@@ -226,7 +233,7 @@ static void check_clock(enum frequency_goal goal) {
                                       frequency_has_turbo(&env->cpu)};
     value_set_text(frequency, "control", bare.control.account);
     frequency_watch_begin(&bare.watch, &env->cpu);
-    double measured_hz = clock_check_measure(env);
+    double measured_hz = reference_clock_hz(env, SETTLE_SECONDS);
     frequency_watch_end(&bare.watch, &env->cpu);
     clock_check_describe(&bare.check, measured_hz, &bare.watch, frequency);
 }

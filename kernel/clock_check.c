@@ -1,14 +1,9 @@
 #include "kernel/clock_check.h"
 
-#include "kernel/measure/sampling/reference_clock.h"
+#include "kernel/measure/base/maths.h"
 
-#define SETTLE_SECONDS 0.06
 /* Spread spectrum takes up to 0.5% off a nominal clock, and the smallest turbo step adds more than 2%. */
 #define TOLERANCE 0.015
-
-double clock_check_measure(struct environment *env) {
-    return reference_clock_hz(env, SETTLE_SECONDS);
-}
 
 static double base_hz(const struct clock_check *check) {
     return known(check->stated_base_hz) ? check->stated_base_hz : check->tsc_hz;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/cpu/frequency.h"
-#include "kernel/measure/sampling/job.h"
+#include "kernel/measure/record/result.h"
 
 struct clock_check {
     enum frequency_goal goal;
@@ -10,8 +10,6 @@ struct clock_check {
     bool emulated, has_turbo;
 };
 
-/* Keeps the core busy for long enough to settle, and times it. UNKNOWN under an emulator or with no clock. */
-double clock_check_measure(struct environment *env);
 /* Fills in the run record's `frequency`. */
 void clock_check_describe(const struct clock_check *check, double measured_hz, const struct frequency_watch *watch,
                           struct value *frequency);

@@ -1,7 +1,7 @@
 #include "kernel/crash.h"
 
 #include "kernel/cpu/control.h"
-#include "kernel/image.h"
+#include "kernel/machine.h"
 
 enum { STACK_WORDS = 512, CALLERS_LIMIT = 12 };
 

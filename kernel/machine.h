@@ -3,6 +3,9 @@
 
 #include "kernel/ui/console.h"
 
+/* The bounds of the running image, from linker.ld. */
+extern uint8_t image_base[], image_text[], image_rodata[], image_data[], image_end[];
+
 /* For a person who wonders why this plan runs. */
 struct plan_origin {
     struct reason source;  /* The file, or where none was found; and the load options, if any were taken. */

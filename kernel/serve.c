@@ -7,11 +7,11 @@
 /* More than any FIFO holds, in case the line never falls silent. */
 enum { DRAIN_LIMIT = 4096 };
 
-static void send(struct server *server, const struct frame *asked, const struct value *record) {
+static void send(struct server *server, uint32_t run, uint32_t number, enum link_verb verb,
+                 const struct value *record) {
     struct link_writer writer;
     struct uart *uart = &server->console->uart;
-    link_begin(&writer, (struct sink){uart_write, uart}, asked->run, asked->number,
-               record ? LINK_RECORD : LINK_UNKNOWN);
+    link_begin(&writer, (struct sink){uart_write, uart}, run, number, verb);
     if (record)
         wire_write_plain(&writer.payload, record);
     link_end(&writer);
@@ -42,7 +42,7 @@ static bool listen(struct server *server, const struct value *last) {
         if (current && frame.number == server->sent)
             return true;
         if (!current || frame.number + 1 == server->sent)
-            send(server, &frame, current ? last : NULL);
+            send(server, frame.run, frame.number, current ? LINK_RECORD : LINK_UNKNOWN, current ? last : NULL);
     }
 }
 
@@ -60,7 +60,7 @@ static bool is_cancelled(void *ctx) {
 
 static bool emit(void *ctx, const struct value *record) {
     struct server *server = ctx;
-    send(server, &(struct frame){.run = server->run, .number = server->sent++}, record);
+    send(server, server->run, server->sent++, LINK_RECORD, record);
     return listen(server, record);
 }
 
@@ -91,10 +91,7 @@ static bool store_part(struct server *server) {
         memcpy(stored_text(server) + server->stored.held, part.start, part.length);
         server->stored.held += part.length;
     }
-    struct link_writer writer;
-    link_begin(&writer, (struct sink){uart_write, &server->console->uart}, frame->run, (uint32_t)server->stored.held,
-               LINK_STORED);
-    link_end(&writer);
+    send(server, frame->run, (uint32_t)server->stored.held, LINK_STORED, NULL);
     return true;
 }
 

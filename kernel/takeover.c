@@ -6,7 +6,6 @@
 #include "kernel/cpu/hw.h"
 #include "kernel/crash.h"
 #include "kernel/devices/irq.h"
-#include "kernel/image.h"
 #include "kernel/wake.h"
 
 #define STACK_BYTES (256 * KIB)

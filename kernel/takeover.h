@@ -30,3 +30,5 @@ bool takeover_can_wake(size_t number);
 /* Has a parked core call `entry`, on a stack that it has to leave before `has_begun` holds. It parks if that returns.
  */
 bool takeover_wake(size_t number, void (*entry)(void), bool (*has_begun)(void), struct reason *why);
+/* woken_pairs.c: work on two CPUs at once, inside the work. Call it after takeover_prepare. */
+const struct cpu_pairs *woken_pairs(const struct machine *machine);

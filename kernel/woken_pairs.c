@@ -1,7 +1,6 @@
-#include "kernel/woken_pairs.h"
-
+/* Work on two CPUs at once, with no OS: a parked core is woken for its task, and parks again. */
 #include "kernel/cpu/control.h"
-#include "kernel/cpu/tables.h"
+#include "kernel/measure/platform/cpu_pairs.h"
 #include "kernel/takeover.h"
 #include "kernel/wake.h"
 

@@ -95,24 +95,6 @@ bool core_start_ticking(struct core *core, uint64_t period_ticks) {
     return true;
 }
 
-bool core_protect(struct core *core, void *start, size_t size_bytes, enum access access) {
-    bool mapped = paging_map(core->paging, (uintptr_t)start, size_bytes, access);
-    write_cr3(read_cr3());
-    return mapped;
-}
-
-bool core_split_pages(struct core *core, void *start, size_t size_bytes) {
-    bool mapped = paging_map_small(core->paging, (uintptr_t)start, size_bytes);
-    write_cr3(read_cr3());
-    return mapped;
-}
-
-bool core_map_stack(struct core *core, uint64_t address, void *memory, size_t size_bytes) {
-    bool mapped = paging_map_at(core->paging, address, (uintptr_t)memory, size_bytes);
-    write_cr3(read_cr3());
-    return mapped;
-}
-
 /* We have no use for FS ourselves, so its base stays until the core is released. */
 static void call_as_thread(struct core *core, const struct program *program) {
     const struct thread *thread = program->slots->thread;

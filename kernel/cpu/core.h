@@ -32,9 +32,4 @@ void core_await_wake(struct core *core);
 /* Gives up exclusivity on purpose. False if there is no timer to do it with. */
 bool core_start_ticking(struct core *core, uint64_t period_ticks);
 
-bool core_protect(struct core *core, void *start, size_t size_bytes, enum access access);
-/* Maps data in pages of 4 KiB only. */
-bool core_split_pages(struct core *core, void *start, size_t size_bytes);
-/* Shows memory at a second address. */
-bool core_map_stack(struct core *core, uint64_t address, void *memory, size_t size_bytes);
 bool core_execute(struct core *core, const struct program *program, struct fault *fault);

@@ -7,11 +7,8 @@
 void banner_set(struct screen *screen, enum banner_field field, const char *format, ...) {
     static const char *const labels[BANNER_FIELDS] = {"CPU", "Clock", "Results", "Core", "System", "Plan"};
     char *out = screen->banner[field];
-    va_list arguments;
     text_format(out, sizeof screen->banner[field], " %-8s ", labels[field]);
-    va_start(arguments, format);
-    text_vformat(out + strlen(out), sizeof screen->banner[field] - strlen(out), format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(out + strlen(out), sizeof screen->banner[field] - strlen(out), format);
 }
 
 static void read_run(struct screen *screen, const struct value *run) {
@@ -24,7 +21,7 @@ static void read_run(struct screen *screen, const struct value *run) {
         banner_set(screen, BANNER_CLOCK, "core %s", value_flag(run, "emulated") ? "emulated" : "not measured");
 
     struct fact core;
-    machine_fact(run, FACT_CORE, &core);
+    machine_fact(run, "Core", &core);
     struct span place = span_cut(&(struct span){core.text, strlen(core.text)}, ";", NULL);
     banner_set(screen, BANNER_CORE, "%.*s", SPAN_ARGUMENTS(place));
     banner_set(screen, BANNER_SYSTEM, "baretick %s, %s, %s", value_text(run, "version", "?"),

@@ -128,10 +128,7 @@ void console_error(struct console *console, const char *message) {
 
 void console_say(struct console *console, const char *format, ...) {
     struct reason words;
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(words.text, sizeof words.text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(words.text, sizeof words.text, format);
     make_room(console);
     sink_paragraph(&console->renderer.sink, "", 0, "%s", words.text);
     release_text(console);

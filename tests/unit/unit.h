@@ -50,3 +50,10 @@ const char *kept_text(void);
 static inline double record_metric(const struct value *result, const char *name) {
     return value_number(value_get(value_get(result, "metrics"), name), "value");
 }
+
+/* Returns how many points the member holds, 0 if it is missing. */
+static inline size_t value_points(const struct value *object, const char *key, const struct point **points) {
+    const struct value *member = value_get(object, key);
+    *points = member && member->kind == VALUE_POINTS ? member->points : NULL;
+    return *points ? member->point_count : 0;
+}

@@ -30,7 +30,7 @@ static struct figure tick_label(struct axis axis, double value, const char *suff
                 : scale > 1  ? "k"
                              : "",
                 suffix);
-    return axis.in_bytes && axis.logarithmic ? figure_bytes(value) : label;
+    return axis.in_bytes && axis.logarithmic ? size_words(value) : label;
 }
 
 void frame_begin(const struct frame *frame, const char *caption, const char *x_title, const struct view_curve *curve) {

@@ -38,14 +38,7 @@ struct scale scale_of(const struct recorded_run *run) {
 
 /* A field of one side's run record, as "cpu.topology.kind". */
 static const struct value *field(const struct pair *pair, size_t side, const char *path) {
-    const struct value *value = pair->runs[side]->head;
-    for (struct span rest = span_of(path); value && rest.length > 0;) {
-        struct span part = span_cut(&rest, ".", NULL);
-        char key[64];
-        text_format(key, sizeof key, "%.*s", SPAN_ARGUMENTS(part));
-        value = value_get(value, key);
-    }
-    return value;
+    return value_at(pair->runs[side]->head, span_of(path));
 }
 
 static double number(const struct pair *pair, size_t side, const char *path) {

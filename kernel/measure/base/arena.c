@@ -12,3 +12,8 @@ void *arena_take(struct arena *arena, size_t size_bytes, size_t alignment) {
     arena->used = start + size_bytes;
     return arena->base + start;
 }
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size_bytes) {
+    void *copy = arena_take(arena, size_bytes, sizeof(double));
+    return copy && bytes ? memcpy(copy, bytes, size_bytes) : copy;
+}

@@ -12,6 +12,8 @@ struct arena {
 
 /* Returns uninitialised memory, or NULL when full. `alignment` is a power of two. */
 void *arena_take(struct arena *arena, size_t size_bytes, size_t alignment);
+/* The same, aligned for a double, and filled with `bytes` unless that is NULL. */
+void *arena_copy(struct arena *arena, const void *bytes, size_t size_bytes);
 
 static inline size_t arena_free_bytes(const struct arena *arena) {
     return arena->size_bytes - arena->used;

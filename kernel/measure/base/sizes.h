@@ -4,14 +4,14 @@
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/base/text.h"
 
-struct size_words {
-    char text[32];
+struct figure {
+    char text[48];
 };
 
 /* "48 KiB", "1.25 MiB", or "-" if it is unknown. */
-static inline struct size_words size_words(double bytes) {
+static inline struct figure size_words(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    struct size_words out = {"-"};
+    struct figure out = {"-"};
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1024;

@@ -68,7 +68,7 @@ bool parts_read(struct code bytes, struct parts *out) {
 }
 
 struct part parts_get(const struct parts *parts, size_t index) {
-    struct part part = {parts->bytes, {.alignment = 1, .pool_alignment = 1}};
+    struct part part = {parts->bytes, LINKAGE_NONE};
     struct code rest = parts->bytes;
     for (size_t i = 0; i <= index && i < parts->count; i++)
         take_part(&rest, &part);

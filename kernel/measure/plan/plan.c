@@ -3,7 +3,6 @@
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/harness/harness.h"
 #include "kernel/measure/plan/code_text.h"
-#include "kernel/measure/plan/setting_value.h"
 
 /* Longer code is shown as its hash. */
 enum { SHOWN_LIMIT_BYTES = 8192 };
@@ -62,10 +61,10 @@ bool plan_move_code(struct plan *plan, struct arena *arena, struct reason *why) 
     for (struct plan_value *value = plan->values; value < plan->values + SETTING_COUNT; value++) {
         if (!value->lent)
             continue;
-        uint8_t *room = arena_take(arena, value->code_bytes, 8);
-        if (!room)
+        const uint8_t *copy = arena_copy(arena, value->lent, value->code_bytes);
+        if (!copy)
             return fail(why, "%zu KiB of code do not fit in memory", value->code_bytes / KIB);
-        value->lent = memcpy(room, value->lent, value->code_bytes);
+        value->lent = copy;
     }
     return true;
 }
@@ -108,10 +107,9 @@ void plan_init(struct plan *plan) {
     memset(plan->values, 0, sizeof plan->values);
     plan->stored = 1;
     plan->keeps_event_names = false;
-    struct reason unused;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         if (settings[id].fallback)
-            plan_set(plan, id, span_of(settings[id].fallback), SOURCE_DEFAULT, &unused);
+            plan_set(plan, id, span_of(settings[id].fallback), SOURCE_DEFAULT, &(struct reason){0});
 }
 
 void plan_copy(struct plan *to, const struct plan *from) {

@@ -262,9 +262,7 @@ bool plan_read_options(struct plan *plan, char *line, const struct strangers *st
     size_t count, pattern_count;
     if (!split_words(line, words, &count, why))
         return false;
-    if (count == 0)
-        return true;
-    size_t first = !strangers || names_program(words[0]);
+    size_t first = count > 0 && (!strangers || names_program(words[0]));
     count = strangers ? drop_foreign_settings(words + first, count - first, strangers) : count - first;
     if (!plan_read_words(plan, words + first, count, USED_BY_PLAN, patterns, &pattern_count, why))
         return false;

@@ -1,8 +1,7 @@
-#include "kernel/measure/plan/setting_value.h"
-
-#include "kernel/measure/base/digits.h"
+/* The check and the one spelling of each kind of value. */
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/harness/harness.h"
+#include "kernel/measure/plan/settings.h"
 #include "kernel/measure/plan/sweep.h"
 #include "kernel/measure/platform/event_table.h"
 
@@ -115,16 +114,13 @@ static bool normalise_numbers(const struct setting *setting, struct span value, 
     return true;
 }
 
-static bool normalise_sweep(struct span value, char *out, struct reason *why) {
+static bool normalise_sweep(const struct setting *setting, struct span value, char *out, struct reason *why) {
     struct sweep_setting sweep;
     if (!sweep_read(value, &sweep, why))
         return false;
     text_format(out, SWEEP_NAME_BYTES + 1, "%s=", sweep.name);
-    out += strlen(out);
     span_cut(&value, "=", NULL);
-    for (struct span word; span_next_word(&value, &word);)
-        normalise_word(word, ',', out);
-    return true;
+    return normalise_numbers(setting, value, out + strlen(out), why);
 }
 
 /* Its items are read once the function is known. Other characters might not survive the trip through a baretick.cfg. */
@@ -163,7 +159,7 @@ bool normalise_value(const struct setting *setting, struct span value, char *out
     case KIND_PATTERNS:
         return normalise_patterns(value, out, why);
     case KIND_SWEEP:
-        return normalise_sweep(value, out, why);
+        return normalise_sweep(setting, value, out, why);
     case KIND_EVENT_CPU:
         return normalise_event_cpu(value, out, why);
     case KIND_EVENTS:

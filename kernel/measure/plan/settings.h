@@ -1,96 +1,13 @@
-/* The one table of settings. It drives the command line, baretick.cfg, UEFI load options, --help and
- * docs/settings.md. */
+/* The one table of settings, whose rows are in settings.inc. It drives the command line, baretick.cfg, UEFI load
+ * options, --help and docs/settings.md. */
 #pragma once
 
 #include "kernel/measure/base/text.h"
 
 enum setting_id {
-    SETTING_RUN,
-    SETTING_TIMER,
-    SETTING_SAMPLES,
-    SETTING_COPIES,
-    SETTING_BUDGET,
-    SETTING_TIMEOUT,
-    SETTING_ASM,
-    SETTING_INIT,
-    SETTING_LATE_INIT,
-    SETTING_ONE_TIME_INIT,
-    SETTING_SNIPPETS,
-    SETTING_C,
-    SETTING_FUNCTION,
-    SETTING_ARGS,
-    SETTING_ARG,
-    SETTING_BYTES,
-    SETTING_INPUT,
-    SETTING_SETUP,
-    SETTING_FRESH,
-    SETTING_COLD,
-    SETTING_THROUGHPUT,
-    SETTING_LEAK,
-    SETTING_VERSUS,
-    SETTING_CC,
-    SETTING_CFLAGS,
-    SETTING_LINK,
-    SETTING_SWEEP,
-    SETTING_SYNTAX,
-    SETTING_DISASSEMBLE,
-    SETTING_ASM_HEX,
-    SETTING_INIT_HEX,
-    SETTING_LATE_INIT_HEX,
-    SETTING_ONE_TIME_INIT_HEX,
-    SETTING_SNIPPETS_HEX,
-    SETTING_C_HEX,
-    SETTING_CODE_BASE64,
-    SETTING_INPUT_BASE64,
-    SETTING_EVENTS,
-    SETTING_EVENT_CPU,
-    SETTING_RINGS,
-    SETTING_CYCLES_FROM,
-    SETTING_UNROLL,
-    SETTING_LOOPS,
-    SETTING_MEASUREMENTS,
-    SETTING_WARM_UP,
-    SETTING_INITIAL_WARM_UP,
-    SETTING_ALIGNMENT_OFFSET,
-    SETTING_AGGREGATE,
-    SETTING_BASIC_MODE,
-    SETTING_DRAIN,
-    SETTING_READINGS,
-    SETTING_ONCE,
-    SETTING_ESTIMATORS,
-    SETTING_VERBOSE,
-    SETTING_HISTOGRAMS,
-    SETTING_STRICT,
-    SETTING_DURATION,
-    SETTING_THRESHOLD,
-    SETTING_ISOLATION,
-    SETTING_CPU,
-    SETTING_FIRMWARE,
-    SETTING_FREQUENCY,
-    SETTING_COUNTDOWN,
-    SETTING_AFTER,
-    SETTING_INTERRUPTS,
-    SETTING_SERIAL,
-    SETTING_SERIAL_WIDTH,
-    SETTING_BAUD,
-    SETTING_SERVE,
-    SETTING_ON,
-    SETTING_PLAN,
-    SETTING_OUTPUT,
-    SETTING_SIGN,
-    SETTING_CERTIFICATE,
-    SETTING_ICOUNT,
-    SETTING_ACCEL,
-    SETTING_BOOT_TIMEOUT,
-    SETTING_LOG,
-    SETTING_QEMU,
-    SETTING_OVMF,
-    SETTING_OVMF_VARS,
-    SETTING_KERNEL,
-    SETTING_HTML,
-    SETTING_CSV,
-    SETTING_BOOT,
-    SETTING_FAIL_ABOVE,
+#define SETTING(id, ...) SETTING_##id,
+#include "kernel/measure/plan/settings.inc"
+#undef SETTING
     SETTING_COUNT
 };
 
@@ -151,3 +68,6 @@ extern const struct setting settings[SETTING_COUNT];
 
 /* Letter case, and `_` for `-`, make no difference. False, with a suggestion in `why`, for an unknown name. */
 bool setting_find(struct span name, enum setting_id *out, struct reason *why);
+/* Checks a value, and appends the one spelling that a plan keeps to `out`, which has room for the value and 32 bytes
+ * more. Sets `number` only where the value is one. */
+bool normalise_value(const struct setting *setting, struct span value, char *out, double *number, struct reason *why);

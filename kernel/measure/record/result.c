@@ -2,6 +2,8 @@
 
 #include "kernel/measure/base/maths.h"
 
+enum { TEXT_BYTES = 1024 };
+
 /* Rows for the members of `struct OF`, each under the member's own name. */
 /* clang-format off */
 #define NUMBER(of, member) {#member, FIELD_NUMBER, offsetof(struct of, member)}
@@ -142,32 +144,20 @@ const char *result_metric_unit(const struct result *result, const char *name) {
     return metric && metric->unit ? metric->unit : "";
 }
 
-static const char *keep_text(struct result *result, const char *format, va_list arguments) {
-    char text[1024];
-    text_vformat(text, sizeof text, format, arguments);
-    char *copy = text[0] ? ARENA_ARRAY(result->arena, char, strlen(text) + 1) : NULL;
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
-}
-
 const char *result_text(struct result *result, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = keep_text(result, format, arguments);
-    va_end(arguments);
-    return text;
+    char text[TEXT_BYTES];
+    FORMAT_INTO(text, sizeof text, format);
+    return text[0] ? arena_copy(result->arena, text, strlen(text) + 1) : NULL;
 }
 
 void result_note(struct result *result, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    RESULT_ADD(result, notes, keep_text(result, format, arguments));
-    va_end(arguments);
+    char text[TEXT_BYTES];
+    FORMAT_INTO(text, sizeof text, format);
+    RESULT_ADD(result, notes, result_text(result, "%s", text));
 }
 
 struct points result_points(struct result *result, const struct point *points, size_t count) {
-    struct point *copy = ARENA_ARRAY(result->arena, struct point, count);
-    if (copy && count > 0)
-        memcpy(copy, points, count * sizeof *points);
+    struct point *copy = arena_copy(result->arena, points, count * sizeof *points);
     return (struct points){copy, copy ? count : 0};
 }
 

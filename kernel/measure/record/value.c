@@ -7,9 +7,7 @@ static bool is_container(const struct value *value) {
 }
 
 struct value *value_record(struct arena *arena, const char *type) {
-    struct value *record = ARENA_ARRAY(arena, struct value, 1);
-    if (record)
-        *record = (struct value){.kind = VALUE_OBJECT, .arena = arena};
+    struct value *record = arena_copy(arena, &(struct value){.kind = VALUE_OBJECT, .arena = arena}, sizeof *record);
     value_set_text(record, "type", type);
     return record;
 }
@@ -66,10 +64,7 @@ void value_set_text(struct value *container, const char *key, const char *text) 
 
 void value_set_format(struct value *container, const char *key, const char *format, ...) {
     char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(text, sizeof text, format);
     value_set_text(container, key, text);
 }
 
@@ -103,6 +98,16 @@ const struct value *value_get(const struct value *object, const char *key) {
     return NULL;
 }
 
+const struct value *value_at(const struct value *value, struct span path) {
+    while (path.length > 0) {
+        char key[64];
+        struct span step = span_cut(&path, ".", NULL);
+        text_format(key, sizeof key, "%.*s", (int)step.length, step.start);
+        value = value_get(value, key);
+    }
+    return value;
+}
+
 static const struct value *get_of_kind(const struct value *object, const char *key, enum value_kind kind) {
     const struct value *member = value_get(object, key);
     return member && member->kind == kind ? member : NULL;
@@ -125,12 +130,6 @@ const char *value_text(const struct value *object, const char *key, const char *
 
 bool value_text_is(const struct value *object, const char *key, const char *text) {
     return text_equal(value_text(object, key, ""), text);
-}
-
-size_t value_points(const struct value *object, const char *key, const struct point **points) {
-    const struct value *member = get_of_kind(object, key, VALUE_POINTS);
-    *points = member ? member->points : NULL;
-    return member ? member->point_count : 0;
 }
 
 void value_describe(const struct value *value, char *out, size_t capacity) {

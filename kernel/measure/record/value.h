@@ -58,11 +58,11 @@ struct value *value_list(struct value *container, const char *key);
 
 const struct value *value_first(const struct value *container);
 const struct value *value_get(const struct value *object, const char *key);
+/* Through objects within objects, as "cpu.topology.kind". */
+const struct value *value_at(const struct value *value, struct span path);
 double value_number(const struct value *object, const char *key);
 bool value_flag(const struct value *object, const char *key);
 const char *value_text(const struct value *object, const char *key, const char *fallback);
 bool value_text_is(const struct value *object, const char *key, const char *text);
-/* Returns how many points the member holds, 0 if it is missing. */
-size_t value_points(const struct value *object, const char *key, const struct point **points);
 /* A number, text or flag as a person would write it, and an object as "key=value key=value". Appends to `out`. */
 void value_describe(const struct value *value, char *out, size_t capacity);

@@ -1,19 +1,8 @@
 #include "kernel/measure/report/machine_facts.h"
 
-#include "kernel/measure/base/maths.h"
 #include "kernel/measure/plan/settings.h"
 
 #define ADD(fact, ...) text_append((fact)->text, sizeof(fact)->text, __VA_ARGS__)
-
-static const struct value *at_path(const struct value *value, struct span path) {
-    while (path.length > 0) {
-        char key[40];
-        struct span step = span_cut(&path, ".", NULL);
-        text_format(key, sizeof key, "%.*s", (int)step.length, step.start);
-        value = value_get(value, key);
-    }
-    return value;
-}
 
 /* Appends a pattern, with each {path} in it replaced by that field of the object, or by "unknown". Adds nothing and
  * returns false if the first field is absent. */
@@ -21,7 +10,7 @@ static bool add_fields(struct fact *out, const struct value *object, const char 
     struct span rest = span_of(pattern);
     for (bool is_first = true; rest.length > 0; is_first = false) {
         struct span words = span_cut(&rest, "{", NULL), path = span_cut(&rest, "}", NULL);
-        const struct value *field = path.length ? at_path(object, path) : NULL;
+        const struct value *field = path.length ? value_at(object, path) : NULL;
         if (is_first && !field)
             return false;
         ADD(out, "%.*s%s", (int)words.length, words.start, path.length && !field ? "unknown" : "");
@@ -85,6 +74,7 @@ static void frequency(const struct value *run, struct fact *out) {
     const struct value *fields = value_get(run, "frequency");
     if (!fields)
         return;
+    out->is_caution = value_get(fields, "holds") && !value_flag(fields, "holds");
     ADD(out, "%s", value_text(fields, "control", "as the firmware left it"));
     if (add_fields(out, fields, "; not measured: {reason}"))
         return;
@@ -98,7 +88,8 @@ static void frequency(const struct value *run, struct fact *out) {
 
 static void watchdog(const struct value *run, struct fact *out) {
     const char *route = value_text(value_get(run, "system"), "watchdog", NULL);
-    if (route && text_equal(route, "none"))
+    out->is_caution = route && text_equal(route, "none");
+    if (out->is_caution)
         ADD(out, "none: no NMI came in the self-test, so a benchmark that never returns will hang the machine");
     else if (route)
         ADD(out, "an NMI from %s; passed its self-test", route);
@@ -145,7 +136,8 @@ static void isolation(const struct value *run, struct fact *out) {
     const struct value *fields = value_get(run, "isolation");
     add_fields(out, fields, "{in_force}");
     add_fields(out, fields, " on CPU {cpu}");
-    if (value_get(fields, "refused"))
+    out->is_caution = value_get(fields, "refused") != NULL;
+    if (out->is_caution)
         add_fields(out, fields, "; {asked} was refused: {refused}");
 }
 
@@ -165,50 +157,45 @@ static void plan(const struct value *run, struct fact *out) {
 }
 
 static void unused(const struct value *run, struct fact *out) {
+    out->is_caution = true;
     value_describe(value_get(run, "unused"), out->text, sizeof out->text);
     if (out->text[0])
         ADD(out, " (no effect on this target)");
-    if (value_get(value_get(run, "system"), "skipped_options"))
-        ADD(out, "%sload options that are not baretick's: %s", out->text[0] ? "; " : "",
-            value_text(value_get(run, "system"), "skipped_options", "?"));
+    ADD(out, "%s", out->text[0] && value_get(value_get(run, "system"), "skipped_options") ? "; " : "");
+    add_fields(out, run, "load options that are not baretick's: {system.skipped_options}");
 }
 
-void machine_fact(const struct value *run, enum machine_fact which, struct fact *out) {
-    static const struct {
-        const char *label;
-        void (*describe)(const struct value *run, struct fact *out);
-    } facts[FACT_COUNT] = {{"Run", target},
-                           {"CPU", cpu},
-                           {"Core", core},
-                           {"Hypervisor", hypervisor},
-                           {"TSC", tsc},
-                           {"Frequency", frequency},
-                           {"System", system_state},
-                           {"Watchdog", watchdog},
-                           {"Mitigated", mitigations},
-                           {"Isolation", isolation},
-                           {"Plan", plan},
-                           {"Unused", unused}};
-    out->label = facts[which].label;
-    out->text[0] = '\0';
-    facts[which].describe(run, out);
-}
+static const struct {
+    const char *label;
+    void (*describe)(const struct value *run, struct fact *out);
+} facts[] = {
+    {"Run", target},
+    {"CPU", cpu},
+    {"Core", core},
+    {"Hypervisor", hypervisor},
+    {"TSC", tsc},
+    {"Frequency", frequency},
+    {"System", system_state},
+    {"Watchdog", watchdog},
+    {"Mitigated", mitigations},
+    {"Isolation", isolation},
+    {"Plan", plan},
+    {"Unused", unused},
+};
 
-/* Whether the fact says that the run is not what was asked for. */
-static bool is_a_caution(const struct value *run, enum machine_fact which) {
-    const struct value *holds = value_get(value_get(run, "frequency"), "holds");
-    return which == FACT_UNUSED || (which == FACT_ISOLATION && value_get(value_get(run, "isolation"), "refused")) ||
-           (which == FACT_WATCHDOG && value_text_is(value_get(run, "system"), "watchdog", "none")) ||
-           (which == FACT_FREQUENCY && holds && !value_flag(value_get(run, "frequency"), "holds"));
+void machine_fact(const struct value *run, const char *label, struct fact *out) {
+    *out = (struct fact){0};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (text_equal(facts[i].label, label))
+            facts[i].describe(run, out);
 }
 
 void lay_out_machine(struct view *view, const char *title, const struct value *run, bool cautions_only) {
-    struct fact fact;
-    for (enum machine_fact which = 0; which < FACT_COUNT; which++) {
-        machine_fact(run, which, &fact);
-        bool caution = is_a_caution(run, which);
-        if (fact.text[0] && (caution || !cautions_only))
-            section_say(section_for(view, PLACE_MACHINE, title), caution ? TONE_WARNING : TONE_PLAIN, fact.label, "%s",
-                        fact.text);
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        struct fact fact = {0};
+        facts[i].describe(run, &fact);
+        if (fact.text[0] && (fact.is_caution || !cautions_only))
+            section_say(section_for(view, PLACE_MACHINE, title), fact.is_caution ? TONE_WARNING : TONE_PLAIN,
+                        facts[i].label, "%s", fact.text);
     }
 }

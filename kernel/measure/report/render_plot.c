@@ -1,4 +1,5 @@
-#include "kernel/measure/report/render_plot.h"
+/* Curves, histograms and grids in a few rows of text. */
+#include "kernel/measure/report/render_text.h"
 
 #include "kernel/measure/view/axes.h"
 
@@ -72,7 +73,7 @@ static size_t place_of(struct axis axis, double value, size_t places) {
 }
 
 static struct figure x_words(struct axis axis, double x) {
-    return axis.in_bytes ? figure_bytes(x) : absolute(x) >= 10 ? figure(x, 0) : figure_plain(x);
+    return axis.in_bytes ? size_words(x) : absolute(x) >= 10 ? figure(x, 0) : figure_plain(x);
 }
 
 struct canvas {

@@ -1,7 +1,5 @@
 #include "kernel/measure/report/render_text.h"
 
-#include "kernel/measure/report/render_plot.h"
-
 enum { INDENT = 2, GAP = 2, LINE_BYTES = 1000 };
 /* Keys keep at least this much room. One that has too little takes a line of its own. */
 enum { KEY_COLUMNS = 26 };

@@ -3,10 +3,6 @@
 
 #include "kernel/measure/base/sizes.h"
 
-struct figure {
-    char text[48];
-};
-
 static inline struct figure figure(double number, int decimals) {
     struct figure out = {"-"};
     if (known(number))
@@ -38,11 +34,5 @@ static inline struct figure clock_words(double low_hz, double high_hz) {
     if (!text_equal(out.text, high.text))
         text_append(out.text, sizeof out.text, "-%s", high.text);
     text_append(out.text, sizeof out.text, "%s", known(low_hz) ? " GHz" : "");
-    return out;
-}
-
-static inline struct figure figure_bytes(double bytes) {
-    struct figure out;
-    text_format(out.text, sizeof out.text, "%s", size_words(bytes).text);
     return out;
 }

@@ -30,7 +30,7 @@ static void put_metric(const struct entry *entry, const char *card, const char *
 
 static void put_level(const struct entry *entry, const struct cache_level *level) {
     struct reason list = {""};
-    add_figure(&list, figure_bytes(known(level->cpuid_bytes) ? level->cpuid_bytes : level->bytes), "");
+    add_figure(&list, size_words(known(level->cpuid_bytes) ? level->cpuid_bytes : level->bytes), "");
     add_figure(&list, figure(level->cycles, level->cycles < 100), "cycles");
     add_figure(&list, figure(known(level->ns) ? level->ns : level->ticks, 1), known(level->ns) ? "ns" : "ticks");
     put(entry, "Caches", text_or(level->name, "?"), 0, list.text);

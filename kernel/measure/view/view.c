@@ -29,8 +29,7 @@ enum { TEXT_BYTES = 2000 };
 void *view_keep(struct view *view, const void *bytes, size_t size_bytes) {
     if (view->refill && arena_free_bytes(&view->arena) < size_bytes + sizeof(double))
         view->refill(view, size_bytes + sizeof(double));
-    void *copy = view->arena.refused ? NULL : arena_take(&view->arena, size_bytes, sizeof(double));
-    return copy && bytes ? memcpy(copy, bytes, size_bytes) : copy;
+    return view->arena.refused ? NULL : arena_copy(&view->arena, bytes, size_bytes);
 }
 
 static const char *copy_of(struct view *view, const char *text) {

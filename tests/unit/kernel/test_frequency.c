@@ -132,7 +132,7 @@ static struct value *new_record(void) {
     return value_record(&arena, "run");
 }
 
-static const char *words(const struct value *run, enum machine_fact which) {
+static const char *words(const struct value *run, const char *which) {
     static struct fact fact;
     machine_fact(run, which, &fact);
     return fact.text;
@@ -143,7 +143,7 @@ static const char *verdict(enum frequency_goal goal, double measured_hz) {
     const struct clock_check check = {goal, 2.208e9, frequency_stated_base_hz(&cpu), false, frequency_has_turbo(&cpu)};
     clock_check_describe(&check, measured_hz, &(struct frequency_watch){.ratio = UNKNOWN},
                          value_object(run, "frequency"));
-    return words(run, FACT_FREQUENCY);
+    return words(run, "Frequency");
 }
 
 TEST(the_measured_clock_decides_whether_the_setting_holds) {
@@ -195,7 +195,7 @@ static const char *place(const uint32_t *apic_ids, size_t count) {
     struct value *run = new_record();
     cpu_identify(&sim_cpu, &cpu);
     topology_describe(&sim_cpu, &cpu, apic_ids, count, run);
-    return words(run, FACT_CORE);
+    return words(run, "Core");
 }
 
 TEST(a_hybrid_intel_core_is_placed_with_its_kind_and_its_sibling) {

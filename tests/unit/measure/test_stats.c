@@ -1,7 +1,7 @@
 /* Statistics, the text histogram and the search for a period. */
 #include <math.h>
 
-#include "kernel/measure/report/render_plot.h"
+#include "kernel/measure/report/render_text.h"
 #include "kernel/measure/stats/period.h"
 #include "kernel/measure/stats/stats.h"
 #include "tests/unit/unit.h"
