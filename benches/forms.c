@@ -45,7 +45,7 @@ static bool visit(struct job *job, void *subjects, size_t index, struct visit *o
 
 static bool spaced_is_faster(const struct job *job) {
     return job->history->points[SPACED].visits.count > 0 &&
-           table_estimate(job, SPACED).cycles.high < table_estimate(job, DENSE).most_cycles;
+           table_estimate(job, SPACED).cycles.high * (1 + 2 * TRUSTED_ERROR) < table_estimate(job, DENSE).most_cycles;
 }
 
 static void review(struct job *job, void *subjects) {
@@ -56,6 +56,9 @@ static void review(struct job *job, void *subjects) {
     points[SPACED].need = !(dense > 1 + 2 * TRUSTED_ERROR && dense < 2.5) ? NEED_NONE
                           : is_open                                       ? NEED_TRUST
                                                                           : NEED_FEWEST;
+    for (size_t i = DENSE; i <= SPACED; i++)
+        if (points[i].need != NEED_NONE || i == DENSE)
+            need_samples(job, i, &((struct slope *)job->history->state)[i].kept);
 }
 
 static bool measure_chain(struct job *job, const struct snippet *chain, uint32_t links) {
@@ -71,12 +74,12 @@ static bool measure_chain(struct job *job, const struct snippet *chain, uint32_t
     history->points[SPACED].need = history->passes == 0 ? NEED_NONE : history->points[SPACED].need;
     if (!table_measure(job, &table))
         return false;
-    bool is_tried = history->points[SPACED].need != NEED_NONE && history->points[SPACED].visits.count > 0;
+    bool is_tried = history->points[SPACED].visits.count >= READINGS_LEAST;
     size_t index = is_tried && spaced_is_faster(job) ? SPACED : DENSE;
     struct estimate estimate = table_estimate(job, index), dense = table_estimate(job, DENSE);
     if (index == SPACED) {
         estimate.speeds[0] = (struct found_speed){estimate.cycles.value, estimate.readings};
-        estimate.speeds[1] = (struct found_speed){larger(dense.cycles.value, dense.speeds[1].cycles), dense.readings};
+        estimate.speeds[1] = (struct found_speed){dense.most_cycles, dense.readings};
         estimate.speeds_cause = "with NOPs between the links, and as a dense chain";
     } else if (is_tried && estimate.doubt == DOUBT_NONE && !table_estimate(job, SPACED).is_quiet) {
         estimate.doubt = DOUBT_SHARED;
@@ -87,7 +90,7 @@ static bool measure_chain(struct job *job, const struct snippet *chain, uint32_t
 
 void form_measure(struct job *job, const struct snippet *snippet, enum status troubled) {
     uint32_t instructions = job->benchmark->instructions;
-    bool is_chain = job->benchmark->flags & BENCH_LATENCY && job->history->takes_turns;
+    bool is_chain = job->benchmark->flags & BENCH_LATENCY && !job->env->cpu.emulated;
     describe_snippet(job, snippet);
     if (plan_flag(job->env->plan, SETTING_ONCE))
         measure_once(job, snippet, instructions);

@@ -34,6 +34,8 @@ static bool make_first_call(struct replay *replay, struct callee *callee) {
     struct series empty = {.prepare = aim_at_control, &(struct control){callee, callee->empty}};
     if (!job_build_alone(job, &callee->snippet, LFENCE_TIMER, (struct shape){1}, &empty.program))
         return false;
+    if (replay->count == 0) /* It is this call that matters. Page faults would be the OS's work, not its own. */
+        process_settle(callee->process);
     struct series first = {empty.program, NULL, callee_prepare, callee, .discounts_waits = true};
     if (!sample_rounds(job, &empty, 1, (struct rounds){CONTROL_SAMPLES_LEAST}) ||
         !sample_rounds(job, &first, 1, (struct rounds){1}))

@@ -15,9 +15,10 @@ enum { CALLS_WANTED = 8192, WARM_UP_MOST = 16, FIRST_CALLS = 5 };
 /* A sample of several calls is about this many cycles long: short enough for an interrupt to stand out. Without fences
  * it is longer, since its start-up and drain are not taken off. */
 enum { SAMPLE_CYCLES = 4 * INTERRUPT_CYCLES, BACK_TO_BACK_CYCLES = 32 * INTERRUPT_CYCLES };
-/* Averages closer than this are alike. A sibling that comes and goes makes them differ by more. */
-#define ALIKE 0.02
-#define ALIKE_WHEN_SHARED 0.25
+/* Averages closer than this are alike: predictors go on learning for thousands of calls. A sibling that comes and goes
+ * makes them differ by more. */
+#define ALIKE (2 * TRUSTED_ERROR)
+#define ALIKE_WHEN_SHARED 0.3
 
 static double budget_ticks(const struct job *job, const struct replay *replay) {
     const struct plan *plan = job->env->plan;

@@ -5,7 +5,8 @@
 /* Of the budget, for a benchmark that is one of hundreds. Under an emulator there is no quiet moment to wait for. */
 #define BRIEF_SHARE (1.0 / 3)
 #define BRIEF_SHARE_EMULATED 0.02
-/* For a function, whose figure needs visits at several layouts. */
+/* For a function, whose figure needs visits at several layouts, and for a single execution, which is far shorter
+ * than the TSC's step. */
 #define CALLS_SHARE 3
 
 uint64_t seconds_to_ticks(const struct environment *env, double seconds) {
@@ -120,7 +121,7 @@ size_t job_sample_limit(const struct job *job, size_t fallback) {
 uint64_t job_budget_ticks(const struct job *job) {
     const struct plan *plan = job->env->plan;
     bool brief = job->benchmark && job->benchmark->flags & BENCH_BRIEF;
-    bool calls = job->benchmark && job->benchmark->flags & BENCH_CALLS;
+    bool calls = job->benchmark && (job->benchmark->flags & BENCH_CALLS || (!brief && plan_flag(plan, SETTING_ONCE)));
     double share = calls ? CALLS_SHARE : !brief ? 1 : job->env->cpu.emulated ? BRIEF_SHARE_EMULATED : BRIEF_SHARE;
     return seconds_to_ticks(job->env,
                             smaller(share * plan_number(plan, SETTING_BUDGET), plan_number(plan, SETTING_TIMEOUT) / 2));

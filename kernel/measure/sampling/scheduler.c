@@ -3,9 +3,9 @@
 #include "kernel/measure/sampling/reference_clock.h"
 #include "kernel/measure/stats/stats.h"
 
-/* A noisy point may go on for three times the usual time, and for so many `budget`s more: a second by default. Other
+/* A noisy point may go on for three times the usual time, and for so many `budget`s more: two seconds by default. Other
  * guests keep a sibling thread busy for about that long at a stretch. */
-#define PATIENCE 25.0
+#define PATIENCE 50.0
 #define USUAL_TIMES_MOST 3
 /* For each layout. Unusable visits may fill a quarter: they are all that a noisy figure has. */
 enum { VISITS_KEPT = 48 };
@@ -59,6 +59,12 @@ struct estimate table_estimate(const struct job *job, size_t index) {
     return estimate_of(&job->history->points[index].visits, idle_of(job));
 }
 
+/* While the run may never have seen the core at its best, no visit is sure to have been quiet. */
+static bool awaits_better_core(const struct job *job) {
+    return idle_is_doubtful(idle_of(job)) &&
+           job_now(job) - job->env->learned->start_ticks < budgets_ticks(job, PATIENCE);
+}
+
 /* An emulator has no moments that differ, so one reading will do. */
 static bool wants_visit(const struct job *job, size_t index) {
     const struct history *history = job->history;
@@ -76,9 +82,7 @@ static bool wants_visit(const struct job *job, size_t index) {
     if (point->need == NEED_FEWEST || now > history->latest_end_ticks)
         return false;
     struct estimate estimate = table_estimate(job, index);
-    if (idle_is_doubtful(idle_of(job)) && now - job->env->learned->start_ticks < budgets_ticks(job, PATIENCE))
-        return true;
-    if (estimate.doubt != DOUBT_NONE && estimate.doubt != DOUBT_NO_CYCLES)
+    if (awaits_better_core(job) || (estimate.doubt != DOUBT_NONE && estimate.doubt != DOUBT_NO_CYCLES))
         return true;
     return now < history->usual_end_ticks && (estimate.readings < READINGS_SETTLED || !estimate.is_quiet);
 }
@@ -98,10 +102,12 @@ bool wants_pass(const struct job *job) {
 /* Drops the oldest unusable visit once those fill their share. Paired visits have to keep their places. */
 static void keep(const struct job *job, const struct point_table *table, struct visits *visits, struct visit visit) {
     size_t unusable = 0, oldest = 0;
+    bool awaits = awaits_better_core(job);
     visit.layout = job->history->passes % visits->layouts;
     visits->made++;
     for (size_t i = visits->count; !table->is_paired && i-- > 0;) {
-        bool may_go = visits->kept[i].layout == visit.layout && !visit_is_usable(&visits->kept[i], idle_of(job));
+        bool may_go =
+            visits->kept[i].layout == visit.layout && (awaits || !visit_is_usable(&visits->kept[i], idle_of(job)));
         unusable += may_go;
         oldest = may_go ? i : oldest;
     }

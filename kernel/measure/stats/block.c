@@ -67,9 +67,8 @@ static struct core_state read_references(struct block_samples *samples) {
     core.has_cycles = add > 0 && whole >= 2 && absolute(excess) <= 2 * TRUSTED_ERROR;
     core.multiply_cycles = core.has_cycles ? whole : multiply / add;
     core.ticks_per_cycle = !(add > 0 && whole > 0) ? 1 : by_add ? add : multiply / whole;
-    core.add_delay = larger(add / core.ticks_per_cycle - 1, 0);
     for (enum probe i = 0; i < PROBE_COUNT; i++)
-        core.widths[i] = copies_of(ADD_PROBE + i) * core.ticks_per_cycle / (ticks[ADD_PROBE + i] - overhead);
+        core.widths[i] = copies_of(ADD_CHAIN + i) * core.ticks_per_cycle / (ticks[ADD_CHAIN + i] - overhead);
     return core;
 }
 

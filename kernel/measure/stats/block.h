@@ -11,7 +11,7 @@
 
 /* Code of known cost, sampled beside the subject. Chains give the clock, and probes show whether the core is ours. */
 enum reference { IMUL_LONG, IMUL_SHORT, ADD_CHAIN, ADD_PROBE, MOV_PROBE, LOAD_PROBE, REFERENCE_COUNT };
-enum probe { ADDS, MOVES, LOADS, PROBE_COUNT };
+enum probe { LINKS, ADDS, MOVES, LOADS, PROBE_COUNT };
 struct reference_shape {
     uint32_t instructions, unroll, loops;
 };
@@ -33,8 +33,7 @@ struct block_samples {
 struct core_state {
     double ticks_per_cycle;     /* 1 under an emulator. */
     double multiply_cycles;     /* A whole number if `has_cycles`. */
-    double add_delay;           /* The cycles by which each link of the ADD chain was late. */
-    double widths[PROBE_COUNT]; /* Instructions a cycle. */
+    double widths[PROBE_COUNT]; /* Instructions a cycle: of the ADD chain, and of each probe. */
     bool has_cycles;            /* The two chains agree. */
     bool is_steady;             /* No reference was scattered. Under an emulator: time was exact. */
 };

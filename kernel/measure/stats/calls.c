@@ -6,7 +6,8 @@
 #define NEGLIGIBLE 0.005
 /* From one doubling of the series to the next. A cost in proportion to the number of calls doubles. */
 #define TREND 1.25
-enum { TREND_CALLS_LEAST = 32 };
+/* In a stretch of fewer, one more call with rare work looks like a trend. */
+enum { TREND_PERIODS_LEAST = 4 };
 
 double mean_cost(const float *costs, size_t count) {
     double sum = 0;
@@ -60,7 +61,7 @@ static void allow_for_spikes(const float *costs, double jitter, struct call_patt
 /* Rare work lands in one stretch or another, but only a trend shows at two doublings running. */
 static void find_trend(const float *costs, double base, struct call_pattern *pattern) {
     size_t eighth = pattern->count / 8;
-    if (pattern->count < TREND_CALLS_LEAST)
+    if (eighth < TREND_PERIODS_LEAST * pattern->period)
         return;
     pattern->early = mean_cost(costs + eighth, eighth);
     pattern->late = mean_cost(costs + 4 * eighth, 4 * eighth);

@@ -25,6 +25,13 @@ bool visit_is_usable(const struct visit *visit, const struct idle *idle) {
     return belongs(visit, UNHARMED_VISITS, idle);
 }
 
+/* Of two visits that are to be compared, one must not have had the core to itself while the other shared it. */
+static bool are_alike(const struct visit *visit, const struct visit *twin, enum basis basis, const struct idle *idle) {
+    return belongs(visit, basis, idle) && belongs(twin, basis, idle) &&
+           (basis != VISITS_WITH_CYCLES ||
+            absolute(core_share(idle, &visit->core) - core_share(idle, &twin->core)) <= 2 * TRUSTED_ERROR);
+}
+
 /* The kth reading is the mean of the kth visit at each layout. A visit counts only if its `twin` does too. */
 static void take_readings(const struct visits *visits, const struct visits *twin, enum basis basis,
                           const struct idle *idle, struct readings *out) {
@@ -33,7 +40,7 @@ static void take_readings(const struct visits *visits, const struct visits *twin
         size_t count = 0;
         for (size_t i = 0; i < visits->count && i < twin->count && count < out->count; i++) {
             const struct visit *visit = &visits->kept[i];
-            if (visit->layout != layout || !belongs(visit, basis, idle) || !belongs(&twin->kept[i], basis, idle))
+            if (visit->layout != layout || !are_alike(visit, &twin->kept[i], basis, idle))
                 continue;
             out->values[count] = (layout > 0 ? out->values[count] : 0) + visit->figure / (double)visits->layouts;
             count++;
@@ -169,10 +176,14 @@ bool layout_matters(const struct estimate *estimate) {
 struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added,
                                const struct idle *idle, bool *was_quiet) {
     struct readings ratios, olds;
-    take_readings(new, old, QUIET_VISITS, idle, &ratios);
-    *was_quiet = ratios.count >= RATIO_READINGS_LEAST;
-    take_readings(new, old, *was_quiet ? QUIET_VISITS : ALL_VISITS, idle, &ratios);
-    take_readings(old, new, *was_quiet ? QUIET_VISITS : ALL_VISITS, idle, &olds);
+    enum basis basis = QUIET_VISITS;
+    for (;; basis++) {
+        take_readings(new, old, basis, idle, &ratios);
+        if (ratios.count >= RATIO_READINGS_LEAST || basis == ALL_VISITS)
+            break;
+    }
+    *was_quiet = basis <= UNHARMED_VISITS;
+    take_readings(old, new, basis, idle, &olds);
     for (size_t i = 0; i < ratios.count; i++)
         ratios.values[i] = larger(ratios.values[i] + added, 0) / larger(olds.values[i] + added, 0x1p-20);
     struct interval ratio = bound_median(&ratios, RATIO_TAIL);

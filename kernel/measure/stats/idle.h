@@ -20,6 +20,6 @@ void idle_learn(struct idle *idle, const struct core_state *core);
 bool is_quiet(const struct idle *idle, const struct core_state *core);
 /* The share of the core that the probes got, at the least. */
 double core_share(const struct idle *idle, const struct core_state *core);
-/* A core has a whole number of load ports. Until the probe has shown one, the run may have seen nothing but a stretch
- * in which the core was shared, or rationed its power, as Zen 3 does for milliseconds at a time. */
+/* Until the loads have run at a whole number a cycle, and the ADD chain on time, the run may have seen nothing but a
+ * stretch in which the core was shared, or rationed its power, as Zen 3 does for milliseconds at a time. */
 bool idle_is_doubtful(const struct idle *idle);

@@ -28,7 +28,6 @@ struct block blocks_merge(const struct block *blocks, size_t count, const struct
 #define MERGE(member) merged.member = middle_of(blocks, chosen, count, &blocks->member)
     MERGE(core.ticks_per_cycle);
     MERGE(core.multiply_cycles);
-    MERGE(core.add_delay);
     MERGE(excess);
     for (size_t i = 0; i < PROBE_COUNT; i++)
         MERGE(core.widths[i]);
@@ -67,7 +66,7 @@ static double harm_of(const struct design *design, const struct block *merged, d
     double width = design->instructions / figure;
     if (!(width <= 1 + TRUSTED_ERROR && width * PIPELINED_CYCLES_MOST >= 1))
         return UNKNOWN;
-    return merged->core.add_delay * design->instructions + larger(merged->excess, 0) * figure;
+    return larger(1 / merged->core.widths[LINKS] - 1, 0) * design->instructions + larger(merged->excess, 0) * figure;
 }
 
 struct visit visit_of(const struct design *design, const struct block *merged) {

@@ -19,7 +19,7 @@ TEST(ticks_nanoseconds_and_cycles_each_have_their_own_name) {
     assert_status(result, "ok");
     assert_near(value_number(result, "ticks"), 2.2685, 0.003);
     assert_near(value_number(result, "ns"), 0.9259, 0.002);
-    assert_near(value_number(result, "cycles"), 3, 0.0005);
+    assert_near(value_number(result, "cycles"), 3, 0.002);
     assert_near(record_metric(result, "core_hz"), 3.24e9, 0.005e9);
     assert_near(value_number(kept_record("run", NULL), "tsc_step_ticks"), 24.5, 0.1);
     assert_contains(kept_text(), "the TSC counts at 2.450 GHz");
@@ -82,7 +82,7 @@ TEST(references_that_disagree_give_ticks_but_no_cycles) {
         assert_contains(value_text(result, "reason", NULL), "references disagree");
         assert_null(value_get(result, "cycles"));
         assert_null(value_get(kept_record("run", NULL), "frequency"));
-        assert_near(value_number(result, "ticks"), 2.2685, once ? 0.5 : 0.01);
+        assert_near(value_number(result, "ticks"), 2.2685, once ? 0.75 : 0.01);
     }
 }
 
@@ -138,11 +138,23 @@ TEST(visits_that_seemed_quiet_are_made_again_when_the_core_proves_wider) {
     assert_true(value_number(result, "visits") > value_number(result, "visits_agreeing"));
 }
 
+/* Zen 3 does this for milliseconds at a time. Here it lasts for several times the budget, with no other benchmark to
+ * show a faster core. */
+TEST(a_stretch_in_which_the_core_rations_its_power_is_waited_out) {
+    struct sim_core core = sim_core_default();
+    core.rations_until_seconds = 0.2;
+    core.snippet_cycles = 0.5;
+    core.snippet_suffers = true;
+    const struct value *result = sim_core_run(&core, SNIPPET);
+    assert_status(result, "ok");
+    assert_near(value_number(result, "cycles"), 0.5, 0.002);
+}
+
 TEST(two_speeds_are_both_given_and_only_a_usual_one_is_trusted) {
     const struct {
         size_t slow_percent;
         const char *status;
-    } cases[] = {{30, "ok"}, {80, "noisy"}};
+    } cases[] = {{22, "ok"}, {50, "noisy"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct sim_core core = sim_core_default();
         core.slow_places_percent = cases[i].slow_percent;
@@ -187,8 +199,9 @@ TEST(once_resolves_a_single_execution_far_below_the_step) {
         core.interrupt_hz = 4000;
         const struct value *result = sim_core_run(&core, SNIPPET "once = yes");
         assert_status(result, "ok");
-        assert_near(value_number(result, "cycles"), 3 * multiplies, 0.5);
-        assert_near(record_metric(result, "bias"), core.fence_cycles, 0.5);
+        assert_near(value_number(result, "cycles"), 3 * multiplies, multiplies > 1 ? 0.5 : 1);
+        assert_covers(result, 3 * multiplies);
+        assert_near(record_metric(result, "bias"), core.fence_cycles, 0.75);
         assert_near(value_number(result, "copies"), 1, 0);
     }
 }

@@ -176,7 +176,7 @@ static double chain_cycles(const struct program *program, bool shared) {
            (is_paced ? larger(least_cycles, dispatch) : dense_cycles);
 }
 
-TEST(isa_spaces_out_a_chain_only_where_that_makes_it_quicker) {
+TEST(a_chain_that_is_quicker_when_spaced_out_gives_both_speeds) {
     static const struct {
         double dense, least;
         bool has_sibling;
@@ -194,7 +194,9 @@ TEST(isa_spaces_out_a_chain_only_where_that_makes_it_quicker) {
         const struct value *result = sim_core_run(&core, text);
         assert_string_equal(value_text(result, "status", ""), "ok");
         assert_near(value_number(result, "cycles"), cases[i].least, 0.02);
-        assert_string_equal(value_text(result, "bytes", ""),
-                            cases[i].least < cases[i].dense ? "66410ffec790909090909090" : "66410ffec7");
+        const struct value *fast = value_first(value_get(result, "speeds"));
+        assert_int_equal(fast != NULL, cases[i].least < cases[i].dense);
+        if (fast)
+            assert_near(value_number(fast->next, "cycles"), cases[i].dense, 0.02);
     }
 }

@@ -125,11 +125,11 @@ static void check_whole(const char *path) {
         const struct expected *expected = &recording.expected[i];
         const struct estimate *found = &estimates[i];
         bool right = covers(found, expected->cycles) && text_equal(expected->status, found->doubt ? "noisy" : "ok");
-        if (!right || getenv("SHOW"))
+        if (!right)
             print_error("%s: %s is %.4f (%.4f to %.4f) with doubt %d from %zu of %zu, and not %.4f, %s\n", path,
                         expected->name, found->cycles.value, found->cycles.low, found->cycles.high, found->doubt,
                         found->readings, found->made, expected->cycles, expected->status);
-        assert_true(right || getenv("SHOW"));
+        assert_true(right);
     }
 }
 
