@@ -5,7 +5,6 @@
 #include "kernel/cpu/pmu.h"
 #include "kernel/crash.h"
 #include "kernel/devices/watchdog.h"
-#include "kernel/measure/platform/topology.h"
 #include "kernel/measure/run/run.h"
 #include "kernel/measure/sampling/reference_clock.h"
 #include "kernel/takeover.h"

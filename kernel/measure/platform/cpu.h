@@ -44,6 +44,10 @@ uint64_t cpu_register_state(const struct cpu_probe *probe);
 const char *cpu_lacks(const struct cpu *cpu, uint64_t needs);
 /* Adds `cpu`, `hypervisor` and `emulated` to the run record. */
 void cpu_describe(const struct cpu *cpu, struct value *run);
+/* Adds `topology` to the run record's `cpu`. `apic_ids` are those of all CPUs in the order of their numbers; with
+ * none, only what CPUID says of this one is written. */
+void topology_describe(const struct cpu_probe *probe, const struct cpu *cpu, const uint32_t *apic_ids, size_t count,
+                       struct value *run);
 
 /* Reads the TSC after earlier instructions finish and before later ones start. Does not drain stores. On AMD this
  * holds only while LFENCE is dispatch-serialising. */

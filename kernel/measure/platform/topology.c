@@ -1,4 +1,5 @@
-#include "kernel/measure/platform/topology.h"
+/* Where the calling core lies among the machine's others. */
+#include "kernel/measure/platform/cpu.h"
 
 /* An APIC ID shifted right by these names its core, and its package. */
 struct shifts {

@@ -1,6 +1,5 @@
 /* The `frequency` setting and the topology, on simulated Intel and AMD machines. */
 #include "kernel/clock_check.h"
-#include "kernel/measure/platform/topology.h"
 #include "kernel/measure/report/machine_facts.h"
 #include "tests/unit/sim_board.h"
 #include "tests/unit/unit.h"
