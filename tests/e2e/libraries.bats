@@ -73,7 +73,7 @@ long sort(void) {
     return moves;
 }
 void check(void) { if (a[0] != 256) __builtin_trap(); a[0] = 0; }
-void differs(long *words, unsigned long bytes) { if (*words == last) __builtin_trap(); last = *words; }
+void differs(void *words, unsigned long bytes) { if (*(long *)words == last) __builtin_trap(); last = *(long *)words; }
 char overruns(char *buffer, unsigned long bytes) { return buffer[bytes]; }
 unsigned long whole(unsigned long x) { return x; }
 double real(double x) { return x; }

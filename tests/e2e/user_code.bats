@@ -51,7 +51,7 @@ C
     done <<'CASES'
 int lost(void); void f(void) { lost(); }|--function f|undefined reference to `lost'
 void f(void *p, long n) {}|--function f|give its size with --bytes
-void f(long a, long b) {}|--function f --bytes 8|a pointer and a size
+void f(long a, long b) {}|--function f --bytes 8|as in --args 'n, n'
 void f(void) {}|--function f --setup g|has no function g
 void f(void) { x; }|--function f|f.c:1:
 void f(void) {}|--function g|has no function g
@@ -60,8 +60,8 @@ void f(void) {}||needs --function
 void f(void) {}|--function f -o f.c|would overwrite
 void f(int n) {}|--function f|give it with --arg
 void f(unsigned n) {}|--function f --arg -1|cannot be -1
-void f(char *p) {}|--function f --arg 1|takes one number or nothing
-struct s { long a[4]; } f(void) { return (struct s){0}; }|--function f|returns a number, a pointer or nothing
+void f(char *p) {}|--function f --arg 1|as in --args 'char[n]'
+struct s { long a[4]; } f(void) { return (struct s){0}; }|--function f|has to return a number
 char t[25 << 20] = {1}; int f(void) { return t[1]++; }|--function f|the limit is 24 MiB
 CASES
     echo 'static const int table[2] = {1, 2}; void f(int n) { ((volatile int *)table)[n] = 0; }' >f.c

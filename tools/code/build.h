@@ -3,8 +3,9 @@
 
 #include "kernel/measure/plan/plan.h"
 
-/* Builds the plan's functions into `code-base64`, from each version: files, separated by commas. Two versions need
- * no `function` if it is plain which is meant. Dies with the cause. */
+/* Builds the plan's functions into `code-base64`, from each version: files, separated by commas. For `versus` each is
+ * built with each `cc` and `cflags`, and several builds need no `function` if it is plain which is meant. Dies with the
+ * cause. */
 void build_plan_code(struct plan *plan, const char *const *versions, size_t count);
 /* For a plan that is to leave this machine. */
 void refuse_shared_libraries(const struct plan *plan);

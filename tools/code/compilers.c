@@ -1,112 +1,35 @@
 #include "tools/code/compilers.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tools/code/glue.h"
+#include "tools/code/rust.h"
+#include "tools/code/signature.h"
 
-enum { GLUE_LINES_BYTES = (FUNCTIONS_LIMIT + 1) * (2 * FUNCTION_NAME_LIMIT + 100) };
+/* Stands for a file's name in the compiler's messages about an entry. */
+#define ENTRY_MARK "baretick's call of "
 
-/* The macros of the glue files. */
-static const char *const macros[] = {[FORM_NOTHING] = "BARETICK_OF_NOTHING",
-                                     [FORM_NUMBER] = "BARETICK_OF_A_NUMBER",
-                                     [FORM_BUFFER] = "BARETICK_OF_A_BUFFER",
-                                     [FORM_SLICE] = "BARETICK_OF_A_SLICE",
-                                     [FORM_ANYTHING] = "BARETICK_OF_ANYTHING"};
-
-static struct memory_file text_file(char *text) {
-    struct memory_file file = memory_file(text, strlen(text));
-    free(text);
-    return file;
-}
-
-/* As a system header the glue draws no warnings, so the one that tells a pointer from a number needs another file. */
+/* As a system header the glue draws no warnings. With a `probe`, only an object of that name is made, for its types. */
 static bool compile_c(struct project *project, struct input *input, struct function *const *functions, size_t count,
-                      char **messages) {
-    bool cxx = input->language == LANGUAGE_CXX;
-    char entries[GLUE_LINES_BYTES] = "", checks[GLUE_LINES_BYTES] = "";
+                      const char *probe, char **messages) {
+    bool cxx = input->language == LANGUAGE_CXX, cuda = input->builder == BUILT_BY_NVCC;
+    struct memory_file glue = memory_file(NULL, 0);
+    dprintf(glue.fd, "#pragma GCC system_header\n#line 1 \"baretick's glue\"\n%s", cxx ? glue_cxx : glue_c);
     for (size_t i = 0; i < count; i++) {
-        const struct function *function = functions[i];
-        text_append(entries, sizeof entries, "%s(baretick_function_%zu, %s)\n", macros[function->form],
-                    function->number, function->name);
-        if (!cxx && function->form == FORM_BUFFER)
-            text_append(checks, sizeof checks, "extern char baretick_check[sizeof((void)%s((void *)8, 1), 'a')];\n",
-                        function->name);
+        const char *name = functions[i]->signature.name;
+        size_t number = functions[i]->number;
+        dprintf(glue.fd, "#line 1 \"" ABSENT_MARK "\"\nBARETICK_EXISTS(%zu, %s)\n", number, number, name);
+        dprintf(glue.fd, "#line 1 \"" ENTRY_MARK "%s\"\nBARETICK_ENTRY(%zu, %s)\n", name, number, name);
     }
-    struct memory_file glue = text_file(allocate_text("#pragma GCC system_header\n#line 1 \"baretick's glue\"\n%s%s",
-                                                      cxx ? glue_cxx : glue_c, entries));
-    struct memory_file check =
-        text_file(allocate_text("%s%s", cxx ? "" : "#pragma GCC diagnostic error \"-Wint-conversion\"\n", checks));
-    struct command_line line = project_compiler(project, cxx);
-    COMMAND_ADD(&line, "-include", command_path(input->path), "-include", glue.path, "-include", check.path, "-c", "-x",
-                cxx ? "c++" : "c", "/dev/null", "-o", input->object);
-    bool compiled = run_tool(&line, cxx ? "g++" : "gcc", messages);
+    struct command_line line = cuda ? project_nvcc(project) : project_compiler(project, cxx);
+    COMMAND_ADD(&line, "-include", command_path(input->path), "-include", glue.path, "-g", "-c", "-x",
+                cuda  ? "cu"
+                : cxx ? "c++"
+                      : "c",
+                "/dev/null", "-o", text_or(probe, input->object), probe && !cuda ? "-fno-lto" : NULL,
+                "-gno-split-dwarf");
+    bool compiled = run_tool(&line, cuda ? "nvidia-cuda-toolkit" : cxx ? "g++" : "gcc", messages);
     close(glue.fd);
-    close(check.fd);
-    return compiled;
-}
-
-/* Only a crate's root reaches its private functions, so the glue goes at the end of a copy. Links to the files beside
- * it let `mod` and `include_bytes!` find them. */
-static char *make_crate_folder(struct project *project, const struct input *input, const char *origin) {
-    char *folder = allocate_text("%s/crate-XXXXXX", project_folder(project)), *real = realpath(origin, NULL);
-    DIR *beside = real ? opendir(real) : NULL;
-    if (!mkdtemp(folder) || !beside)
-        die(EXIT_FELL_SHORT, "cannot copy %s: %s", input->path, strerror(errno));
-    for (const struct dirent *entry; (entry = readdir(beside));) {
-        char *from = allocate_text("%s/%s", real, entry->d_name), *to = allocate_text("%s/%s", folder, entry->d_name);
-        if (symlink(from, to) != 0 && errno != EEXIST)
-            die(EXIT_FELL_SHORT, "cannot make %s: %s", to, strerror(errno));
-        free(from);
-        free(to);
-    }
-    closedir(beside);
-    free(real);
-    return folder;
-}
-
-static void write_crate(const char *path, const struct input *input, struct function *const *functions, size_t count,
-                        bool edition_2024) {
-    unlink(path); /* The link to the user's own file. */
-    FILE *file = fopen(path, "wxe");
-    if (!file)
-        die(EXIT_FELL_SHORT, "cannot write %s: %s", path, strerror(errno));
-    (void)fprintf(file, "%s\n%s", input->text, count > 0 ? glue_rust : "");
-    for (size_t i = 0; i < count; i++) {
-        const char *name = functions[i]->name, *colon = strrchr(name, ':');
-        (void)fprintf(file, "%s!(%s, baretick_function_%zu, %s, %s);\n", macros[functions[i]->form],
-                      edition_2024 ? "unsafe(no_mangle)" : "no_mangle", functions[i]->number, colon ? colon + 1 : name,
-                      name);
-    }
-    if (fclose(file) != 0)
-        die(EXIT_FELL_SHORT, "cannot write %s: %s", path, strerror(errno));
-}
-
-/* As Cargo's release profile. A macro becomes a variable of the environment, for env!. */
-static bool compile_rust(struct project *project, struct input *input, struct function *const *functions, size_t count,
-                         char **messages) {
-    const char *slash = strrchr(input->path, '/'), *name = slash ? slash + 1 : input->path;
-    char *origin = allocate_text("%.*s", (int)(name - input->path), input->path);
-    char *folder = make_crate_folder(project, input, origin[0] ? origin : ".");
-    char *root = allocate_text("%s/%s", folder, name), *remap = allocate_text("%s/=%s", folder, origin);
-    char *flags = allocate_text("%s %s", text_or(getenv("RUSTFLAGS"), ""), project_flags(project, true));
-    char crate[32];
-    text_format(crate, sizeof crate, "code%zu", (size_t)(input - project->inputs));
-    text_format(input->object, sizeof input->object, "%s/%s.a", project_folder(project), crate);
-    write_crate(root, input, functions, count, strstr(flags, "edition=2024") || strstr(flags, "edition 2024"));
-    struct command_line line = {0};
-    if (project->macro)
-        COMMAND_ADD(&line, "env", project->macro);
-    COMMAND_ADD(&line, text_or(getenv("RUSTC"), "rustc"), "--crate-type=staticlib", "--crate-name", crate,
-                "-Copt-level=3", "-Adead-code", "--cap-lints=warn", "--remap-path-prefix", remap, "-o", input->object,
-                root, strstr(flags, "--edition") ? NULL : "--edition=2021");
-    command_add_split(&line, flags);
-    bool compiled = run_tool(&line, "rustc", messages);
-    char *texts[] = {origin, folder, root, remap, flags};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        free(texts[i]);
     return compiled;
 }
 
@@ -122,8 +45,8 @@ static bool assemble(struct project *project, struct input *input, char **messag
     dprintf(copy.fd, "# 1 \"%s\"\n%s\n", strpbrk(path, "\"\\\n") ? "input" : path,
             input->text + (strncmp(input->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
     for (const struct function *f = project->functions; f < project->functions + project->function_count; f++)
-        if (!strchr(f->name, ':'))
-            dprintf(copy.fd, ".ifdef \"%s\"\n.globl \"%s\"\n.endif\n", f->name, f->name);
+        if (!strchr(f->signature.name, ':'))
+            dprintf(copy.fd, ".ifdef \"%s\"\n.globl \"%s\"\n.endif\n", f->signature.name, f->signature.name);
     text_format(symbol, sizeof symbol, "-Wa,--defsym,%s", text_or(project->macro, ""));
     COMMAND_ADD(&line, "-I", folder, "-c", "-x", is_plain ? "assembler" : "assembler-with-cpp", copy.path, "-o",
                 input->object, is_plain && project->macro ? symbol : NULL);
@@ -132,12 +55,75 @@ static bool assemble(struct project *project, struct input *input, char **messag
     return assembled;
 }
 
-bool compile_source(struct project *project, struct input *input, struct function *const *functions, size_t count,
-                    char **messages) {
+static bool compile(struct project *project, struct input *input, struct function *const *functions, size_t count,
+                    const char *probe, char **messages) {
     if (input->language == LANGUAGE_RUST)
-        return compile_rust(project, input, functions, count, messages);
-    if (!input->object[0])
-        text_format(input->object, sizeof input->object, "%s", project_file(project).path);
+        return compile_rust(project, input, functions, count, probe, messages);
+    text_format(input->object, sizeof input->object, "%s/%zu.o", project_folder(project),
+                (size_t)(input - project->inputs));
     return input->language == LANGUAGE_ASSEMBLY ? assemble(project, input, messages)
-                                                : compile_c(project, input, functions, count, messages);
+                                                : compile_c(project, input, functions, count, probe, messages);
+}
+
+/* Passes on what the compiler said, which is freed. */
+static void relay(const struct input *input, bool compiled, char *messages) {
+    (void)fputs(messages, stderr);
+    if (!compiled && strstr(messages, ENTRY_MARK))
+        die(EXIT_BAD_INPUT,
+            "%s does not compile with a call of the function. An overload, a template or one with another calling "
+            "convention has to be called from a plain function",
+            input->path);
+    if (!compiled)
+        die(EXIT_BAD_INPUT, "%s does not compile", input->path);
+    free(messages);
+}
+
+/* Keeps the functions about whose existence the compiler has not complained. */
+static size_t drop_absent(struct function **functions, size_t count, const char *messages) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        char mark[sizeof ABSENT_MARK + 8];
+        text_format(mark, sizeof mark, ABSENT_MARK, functions[i]->number);
+        if (!strstr(messages, mark))
+            functions[kept++] = functions[i];
+    }
+    return kept;
+}
+
+static bool read_signatures(const struct input *input, const char *object, struct function **functions, size_t count) {
+    struct debug_info info = debug_info_read(object, input->language == LANGUAGE_RUST);
+    bool read = true;
+    for (size_t i = 0; i < count && read; i++)
+        read = functions[i]->declared = signature_read(&info, functions[i]->number, &functions[i]->signature);
+    debug_info_free(&info);
+    return read;
+}
+
+/* Rust's entries are written from the signatures, so there a probe comes first. C needs one only where its flags leave
+ * the object without debugging information. */
+void compile_input(struct project *project, struct input *input) {
+    struct function *wanted[FUNCTIONS_LIMIT + 1];
+    bool is_rust = input->language == LANGUAGE_RUST;
+    char *probe = allocate_text("%s/probe.o", project_folder(project)), *messages;
+    size_t asked = 0;
+    for (size_t i = 0; i < project->function_count && input->language != LANGUAGE_ASSEMBLY; i++)
+        if (!project->functions[i].declared)
+            wanted[asked++] = &project->functions[i];
+    bool compiled = compile(project, input, wanted, asked, is_rust ? probe : NULL, &messages);
+    size_t count = compiled ? asked : drop_absent(wanted, asked, messages);
+    if (count < asked) {
+        free(messages);
+        compiled = compile(project, input, wanted, count, is_rust ? probe : NULL, &messages);
+    }
+    if (compiled && is_rust)
+        messages[0] = '\0'; /* Its warnings come again. */
+    relay(input, compiled, messages);
+    if (count > 0 && !read_signatures(input, is_rust ? probe : input->object, wanted, count) &&
+        !(compile(project, input, wanted, count, probe, &messages) && read_signatures(input, probe, wanted, count)))
+        die(EXIT_BAD_INPUT, "readelf finds no debugging information in what %s became; look at --cflags", input->path);
+    if (is_rust) {
+        compiled = compile(project, input, wanted, count, NULL, &messages);
+        relay(input, compiled, messages);
+    }
+    free(probe);
 }

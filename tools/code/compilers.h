@@ -1,8 +1,8 @@
-/* One source file to one object, with glue after it for some of the project's functions. */
+/* One source file to one object. */
 #pragma once
 
 #include "tools/code/project.h"
 
-/* Whether it compiled. The caller frees `messages`. */
-bool compile_source(struct project *project, struct input *input, struct function *const *functions, size_t count,
-                    char **messages);
+/* Of the functions that no earlier file declares, it gives those that this one does their entries and signatures. Dies
+ * with the compiler's words. */
+void compile_input(struct project *project, struct input *input);

@@ -1,4 +1,4 @@
-/* See glue.h. scripts/embedded.mk names the same files. */
+/* See project.h. scripts/embedded.mk names the same files. */
 #include "kernel/measure/base/code.h"
 
 .section .rodata

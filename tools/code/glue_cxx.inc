@@ -1,54 +1,82 @@
-/* Compiled straight after the user's C++ file: see glue_c.inc. Overloads pick the function that has a fitting form. */
+/* Compiled straight after the user's C++ file: see glue_c.inc. A function that takes a span or a string_view, or returns
+ * a string or a vector, is reached through one that has a slice in their place. */
 
 #include <type_traits>
+#include <utility>
 
 namespace baretick {
 
-template <class T, bool = std::is_enum<T>::value> struct type_of {
-    static const unsigned kind = std::is_floating_point<T>::value ? 0x30
-                                 : std::is_pointer<T>::value      ? 0x40
-                                 : std::is_signed<T>::value       ? 0x10
-                                                                  : 0x20;
-    static const bool fits = (std::is_arithmetic<T>::value || std::is_pointer<T>::value) && sizeof(T) <= 8;
-    static const unsigned number = kind + sizeof(T);
+static_assert(std::is_same<void (*)(), void(__attribute__((sysv_abi)) *)()>::value, "it has to follow the System V calling convention");
+
+template <class T> struct slice {
+    T *data_ptr;
+    unsigned long length;
 };
-template <class T> struct type_of<T, true> : type_of<typename std::underlying_type<T>::type> {};
-template <> struct type_of<void, false> {
-    static const bool fits = true;
-    static const unsigned number = 0;
+template <class C> using element = typename std::remove_pointer<decltype(std::declval<C &>().data())>::type;
+template <class P> using bare = typename std::decay<P>::type;
+
+template <class P, class = void> struct parameter {
+    typedef P type;
+    static P &&take(P &given) {
+        return static_cast<P &&>(given);
+    }
+};
+template <class P>
+struct parameter<P, typename std::enable_if<std::is_trivially_copyable<bare<P>>::value &&
+                                            std::is_constructible<bare<P>, element<bare<P>> *, unsigned long>::value>::type> {
+    typedef slice<element<bare<P>>> type;
+    static bare<P> take(type given) {
+        return bare<P>(given.data_ptr, given.length);
+    }
 };
 
-template <unsigned Takes, class R, class... A> struct form {
-    static_assert(type_of<R>::fits, "it returns no number");
-    typedef R (*pointer)(A...);
-    struct entry {
-        pointer at;
-        unsigned takes, returns;
-        void (*empty)();
-    };
-    static const unsigned takes = Takes, returns = type_of<R>::number;
+template <class R, class = void> struct result {
+    typedef R type;
+    template <class Call> static R of(Call call) {
+        return call();
+    }
 };
+/* What it returned lives until the next call, which so pays for freeing it. */
+template <class R> struct result<R, typename std::enable_if<std::is_class<R>::value, decltype((void)sizeof(element<R>))>::type> {
+    typedef slice<element<bare<R>>> type;
+    static bare<R> kept;
+    template <class Call> static type of(Call call) {
+        kept = call();
+        return {kept.data(), kept.size()};
+    }
+};
+template <class R> bare<R> result<R, typename std::enable_if<std::is_class<R>::value, decltype((void)sizeof(element<R>))>::type>::kept;
 
-template <class R> form<0, R> form_of(R (*)());
-template <class R, class A, class = typename std::enable_if<type_of<A>::fits && !std::is_pointer<A>::value>::type>
-form<type_of<A>::number, R, A> form_of(R (*)(A));
-template <class R, class P, class N, class = typename std::enable_if<std::is_integral<N>::value>::type>
-form<0x58, R, P *, N> form_of(R (*)(P *, N));
+template <class R, class... P> struct form {
+    typedef typename result<R>::type (*pointer)(typename parameter<P>::type...);
+    typedef std::is_same<pointer, R (*)(P...)> is_plain;
+    template <R (*f)(P...)> static typename result<R>::type adapted(typename parameter<P>::type... given) {
+        return result<R>::of([&]() -> R { return f(parameter<P>::take(given)...); });
+    }
+    template <R (*f)(P...)> static constexpr R (*address(std::true_type))(P...) {
+        return f;
+    }
+    template <R (*f)(P...)> static constexpr pointer address(std::false_type) {
+        return adapted<f>;
+    }
+};
+template <class R, class... P> form<R, P...> form_of(R (*)(P...));
 
 __attribute__((section(".glue"), aligned(16), unused)) static void empty() {
 }
 
 }
 
-#define BARETICK_OF_NOTHING(symbol, f)                                                                                 \
-    typedef decltype(baretick::form_of(f)) symbol##_form;                                                              \
-    extern "C" {                                                                                                       \
-    __attribute__((used)) symbol##_form::entry symbol = {f, symbol##_form::takes, symbol##_form::returns,              \
-                                                         baretick::empty};                                             \
+#define BARETICK_EXISTS(n, f)                                                                                          \
+    template <class... P> void baretick_exists_##n(P... given) {                                                       \
+        ::f(given...);                                                                                                 \
     }
-#define BARETICK_OF_A_NUMBER BARETICK_OF_NOTHING
-#define BARETICK_OF_A_BUFFER BARETICK_OF_NOTHING
-#define BARETICK_OF_ANYTHING(symbol, f)                                                                                \
-    namespace symbol {                                                                                                 \
-    using ::f;                                                                                                         \
-    }
+
+#define BARETICK_ENTRY(n, f)                                                                                           \
+    typedef decltype(baretick::form_of(::f)) baretick_form_##n;                                                        \
+    struct baretick_entry_##n {                                                                                        \
+        baretick_form_##n::pointer baretick_type_##n;                                                                  \
+        void (*empty)();                                                                                               \
+    };                                                                                                                 \
+    __attribute__((used)) baretick_entry_##n baretick_function_##n = {                                                 \
+        baretick_form_##n::address< ::f>(baretick_form_##n::is_plain()), baretick::empty};

@@ -3,81 +3,61 @@
 
 #[allow(warnings)]
 mod baretick {
+    pub use ::core::mem::transmute as same;
+
     #[repr(C)]
-    pub struct Entry(pub *const (), pub u32, pub u32, pub extern "C" fn());
+    pub struct Entry(pub *const (), pub extern "C" fn());
     unsafe impl Sync for Entry {}
+    #[repr(C)]
+    pub struct Slice(*mut u8, usize);
 
     pub extern "C" fn empty() {}
 
-    pub trait Value {
-        const TYPE: u32;
+    pub unsafe fn slice<'a, T>(given: Slice) -> &'a mut [T] {
+        ::core::slice::from_raw_parts_mut(given.0.cast(), given.1)
     }
-    macro_rules! values {
-        ($kind:expr, $($t:ty),*) => { $(impl Value for $t { const TYPE: u32 = $kind + ::core::mem::size_of::<$t>() as u32; })* };
+    pub unsafe fn text<'a>(given: Slice) -> &'a mut str {
+        ::core::str::from_utf8_unchecked_mut(slice(given))
     }
-    values!(0, ());
-    values!(0x10, i8, i16, i32, i64, isize);
-    values!(0x20, u8, u16, u32, u64, usize, bool, char);
-    values!(0x30, f32, f64);
-    impl<T> Value for *const T {
-        const TYPE: u32 = 0x48;
-    }
-    impl<T> Value for *mut T {
-        const TYPE: u32 = 0x48;
-    }
-
-    pub unsafe fn slice<'a, T>(start: *mut u8, bytes: usize) -> &'a mut [T] {
-        ::core::slice::from_raw_parts_mut(start.cast(), bytes / ::core::mem::size_of::<T>())
+    // A String, a Vec or a slice lives until the next call, which so pays for freeing it.
+    pub unsafe fn keep<R: AsRef<[T]>, T>(room: *mut [usize; 4], returned: R) -> Slice {
+        let kept = room.cast::<R>();
+        if ::core::mem::replace(&mut (*room)[3], 1) == 1 {
+            kept.drop_in_place();
+        }
+        kept.write(returned);
+        Slice((*kept).as_ref().as_ptr() as *mut u8, (*kept).as_ref().len())
     }
 }
 
-// The closure captures nothing, so its type alone is enough to call it.
+#[allow(unused_macros)]
+macro_rules! baretick_exists {
+    ($type_name:ident, $f:path) => {
+        #[allow(warnings)]
+        const _: () = {
+            fn baretick_probe<$type_name>(_: $type_name) {}
+            #[used]
+            static BARETICK_PROBE: fn() = || baretick_probe($f);
+        };
+    };
+}
+
+#[allow(unused_macros)]
 macro_rules! baretick_entry {
-    ($export:meta, $symbol:ident, $name:ident, [$($generic:ident)?], ($($a:ident: $t:ty),*), $takes:expr, $closure:expr) => {
+    ($export:meta, $symbol:ident, $name:ident($($given:tt)*) -> $returned:ty, $call:expr) => {
         #[allow(warnings)]
         mod $symbol {
-            use crate::baretick::{empty as baretick_empty, Entry, Value};
-            extern "C" fn $name<F: Fn($($t),*) -> R, R $(, $generic)?>($($a: $t),*) -> R {
-                (unsafe { ::core::mem::zeroed::<F>() })($($a),*)
+            use crate::baretick;
+            static mut ROOM: [usize; 4] = [0; 4];
+            unsafe fn baretick_keep<R: AsRef<[T]>, T>(returned: R) -> baretick::Slice {
+                baretick::keep(::core::ptr::addr_of_mut!(ROOM), returned)
             }
-            pub const fn baretick_entry<F: Fn($($t),*) -> R + Copy, R: Value $(, $generic: Value)?>(_: F) -> Entry {
-                Entry($name::<F, R $(, $generic)?> as *const (), $takes, R::TYPE, baretick_empty)
+            pub unsafe extern "C" fn $name($($given)*) -> $returned {
+                $call
             }
         }
         #[allow(warnings)]
         #[$export]
-        pub static $symbol: baretick::Entry = $symbol::baretick_entry($closure);
-    };
-}
-#[allow(unused_macros)]
-macro_rules! BARETICK_OF_NOTHING {
-    ($export:meta, $symbol:ident, $name:ident, $f:path) => {
-        baretick_entry!($export, $symbol, $name, [], (), 0, || unsafe { $f() });
-    };
-}
-#[allow(unused_macros)]
-macro_rules! BARETICK_OF_A_NUMBER {
-    ($export:meta, $symbol:ident, $name:ident, $f:path) => {
-        baretick_entry!($export, $symbol, $name, [A], (baretick_a: A), A::TYPE, |baretick_a| unsafe { $f(baretick_a) });
-    };
-}
-#[allow(unused_macros)]
-macro_rules! BARETICK_OF_A_BUFFER {
-    ($export:meta, $symbol:ident, $name:ident, $f:path) => {
-        baretick_entry!($export, $symbol, $name, [], (baretick_p: *mut u8, baretick_n: usize), 0x58,
-                        |baretick_p, baretick_n| unsafe { $f(baretick_p.cast(), baretick_n as _) });
-    };
-}
-#[allow(unused_macros)]
-macro_rules! BARETICK_OF_A_SLICE {
-    ($export:meta, $symbol:ident, $name:ident, $f:path) => {
-        baretick_entry!($export, $symbol, $name, [], (baretick_p: *mut u8, baretick_n: usize), 0x58,
-                        |baretick_p, baretick_n| unsafe { $f(baretick::slice(baretick_p, baretick_n)) });
-    };
-}
-#[allow(unused_macros)]
-macro_rules! BARETICK_OF_ANYTHING {
-    ($export:meta, $symbol:ident, $name:ident, $f:path) => {
-        use $f as _;
+        pub static $symbol: baretick::Entry = baretick::Entry($symbol::$name as *const (), baretick::empty);
     };
 }

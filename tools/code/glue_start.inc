@@ -64,13 +64,12 @@ FUNCTION baretick_returns
     ret
 
 # The entry of a function in an object or in assembly: see glue_c.inc.
-.macro UNDECLARED symbol, name, takes, returns
+.macro UNDECLARED symbol, name
     .data
     .balign 8
     .globl \symbol
 \symbol:
     .quad "\name"
-    .long \takes, \returns
     .quad baretick_returns
 .endm
 

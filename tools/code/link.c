@@ -6,42 +6,53 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/code/glue.h"
 #include "tools/code/pack.h"
 
-/* A function that no source declares gets its glue here, with the types that the plan suggests. */
+/* A function that no source declares gets its entry here. */
 static struct memory_file make_start(struct project *project) {
     struct memory_file file = project_file(project);
     dprintf(file.fd, "%s", glue_start);
     for (const struct function *f = project->functions; f < project->functions + project->function_count; f++)
         if (!f->declared)
-            dprintf(file.fd, "UNDECLARED baretick_function_%zu, \"%s\", %d, %d\n", f->number, f->name,
-                    f->form == FORM_NOTHING  ? TYPE_VOID
-                    : f->form == FORM_NUMBER ? TYPE_UNDECLARED + 8
-                                             : TYPE_BUFFER + 8,
-                    TYPE_UNDECLARED + 8);
+            dprintf(file.fd, "UNDECLARED baretick_function_%zu, \"%s\"\n", f->number, f->signature.name);
     return file;
 }
 
-static bool is_from_cxx(const struct input *input) {
-    static const char *const marks[] = {"_ZNSt", "_ZSt", "_Znwm", "_Znam", "__gxx_personality", "__cxa_guard"};
-    struct stat status;
-    size_t length;
-    bool found = input->language == LANGUAGE_CXX;
-    char *bytes = input->language >= LANGUAGE_ASSEMBLY && stat(input->path, &status) == 0
-                      ? read_file(input->path, (size_t)status.st_size, &length)
-                      : NULL;
-    for (size_t i = 0; bytes && !found && i < COUNT_OF(marks); i++)
-        found = memmem(bytes, length, marks[i], strlen(marks[i])) != NULL;
-    free(bytes);
-    return found;
+/* What the compiler prints if it is given that flag as well. For the caller to free. */
+static char *ask(struct command_line line, const char *flag) {
+    char *answer;
+    COMMAND_ADD(&line, flag, "-x", "c", "/dev/null");
+    run_tool(&line, "gcc", &answer);
+    return answer;
 }
 
-/* Its start-up code belongs to the libraries, in Rust and under -ffast-math too. */
-static bool may_stand_alone(const struct project *project) {
-    const char *flags = project_flags(project, false);
-    return !plan_given(project->plan, SETTING_LINK) && !project_has(project, LANGUAGE_RUST) && !strstr(flags, "fast") &&
-           !strstr(flags, "unsafe-math");
+/* Some start-up code belongs to the libraries: Rust's, and that by which -ffast-math flushes subnormal numbers. */
+static enum linking least_linking(const struct project *project) {
+    if (project_has_cuda(project)) /* Its runtime loads the driver. */
+        return LINKED_SHARED;
+    char *commands = ask(project_compiler(project, false), "-###");
+    bool needs_libraries = plan_given(project->plan, SETTING_LINK) || project_has(project, LANGUAGE_RUST) ||
+                           strstr(commands, "crtfastmath");
+    free(commands);
+    return needs_libraries ? LINKED_STATIC : LINKED_ALONE;
+}
+
+/* An object may have come from C++, and a compiler named by `cc` may not know that it links some. */
+static void add_runtimes(const struct project *project, struct command_line *line) {
+    if (project_has(project, LANGUAGE_OBJECT) || project_has(project, LANGUAGE_ASSEMBLY) ||
+        plan_given(project->plan, SETTING_CC)) {
+        char *path = ask(project_compiler(project, false), "-print-file-name=libstdc++.a");
+        COMMAND_ADD(line, "-Wl,--as-needed", path[0] == '/' ? "-lstdc++" : NULL);
+        free(path);
+    }
+    if (project_has_cuda(project)) {
+        char *steps = ask(project_nvcc(project), "--dryrun");
+        for (const char *at = steps; (at = strstr(at, "\"-L")); at++)
+            COMMAND_ADD(line, allocate_text("%.*s", (int)strcspn(at + 1, "\""), at + 1));
+        COMMAND_ADD(line, "-lcudart_static", "-lrt");
+        free(steps);
+    }
+    COMMAND_ADD(line, "-pthread", "-lm", "-ldl");
 }
 
 /* A library that the linker found has to be found again when the program starts. */
@@ -85,10 +96,8 @@ static const char *own_name(struct project *project, const struct input *input) 
 static bool run_linker(struct project *project, enum linking linking, const char *start, uint32_t slide,
                        const char *output, char **messages) {
     struct memory_file script = make_script(slide);
-    bool cxx = false;
+    bool cxx = project_has(project, LANGUAGE_CXX);
     char roots[(FUNCTIONS_LIMIT + 2) * 48] = "-Wl,--gc-sections,--build-id=none,--wrap=main,-z,noexecstack";
-    for (size_t i = 0; i < project->input_count; i++)
-        cxx = cxx || is_from_cxx(&project->inputs[i]);
     for (size_t i = 0; i < project->function_count; i++)
         text_append(roots, sizeof roots, ",-u,baretick_function_%zu", i);
     struct command_line line = project_compiler(project, cxx);
@@ -103,7 +112,7 @@ static bool run_linker(struct project *project, enum linking linking, const char
     if (linking == LINKED_ALONE)
         COMMAND_ADD(&line, "-nostdlib", "-Wl,-e,baretick_construct", "-Wa,--defsym,ALONE=1", "-lgcc");
     else
-        COMMAND_ADD(&line, "-pthread", "-lm", "-ldl");
+        add_runtimes(project, &line);
     bool linked = run_tool(&line, cxx ? "g++" : "gcc", messages);
     close(script.fd);
     return linked;
@@ -125,9 +134,9 @@ static bool link_twice(struct project *project, enum linking linking, const char
 static _Noreturn void explain_failure(const struct project *project, const char *messages) {
     for (const struct function *f = project->functions; f < project->functions + project->function_count; f++) {
         char mark[FUNCTION_NAME_LIMIT + 32];
-        text_format(mark, sizeof mark, "undefined reference to `%s'", f->name);
+        text_format(mark, sizeof mark, "undefined reference to `%s'", f->signature.name);
         if (!f->declared && strstr(messages, mark))
-            die(EXIT_BAD_INPUT, "%s has no function %s%s", project->files, f->name,
+            die(EXIT_BAD_INPUT, "%s has no function %s%s", project->files, f->signature.name,
                 project_has(project, LANGUAGE_OBJECT) ? " that is global; for one in C++, add its header to --code"
                                                       : "");
     }
@@ -147,11 +156,11 @@ struct code link_project(struct project *project) {
     struct memory_file start = make_start(project);
     char *messages[LINKED_SHARED + 1] = {NULL};
     struct code packed = {0};
-    enum linking linking = may_stand_alone(project) ? LINKED_ALONE : LINKED_STATIC;
+    enum linking linking = least_linking(project);
     for (; !link_twice(project, linking, start.path, &messages[linking], &packed); linking++)
         if (linking == LINKED_SHARED)
             explain_failure(project, messages[linking]);
-    if (linking == LINKED_SHARED) {
+    if (linking == LINKED_SHARED && messages[LINKED_STATIC]) {
         struct span error = first_error(messages[LINKED_STATIC]);
         warn("linked against shared libraries, so it runs only under Linux%s%.*s",
              error.length ? "; a static link gave: " : "", SPAN_ARGUMENTS(error));

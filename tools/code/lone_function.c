@@ -66,16 +66,6 @@ static void offer_rust(struct candidates *candidates, const char *text) {
     }
 }
 
-static void offer_compiled(struct candidates *candidates, struct project *project, struct input *input) {
-    char *messages;
-    if (!compile_source(project, input, NULL, 0, &messages)) {
-        (void)fputs(messages, stderr);
-        die(EXIT_BAD_INPUT, "%s does not compile", input->path);
-    }
-    free(messages);
-    offer_symbols(candidates, input->object, RANK_PUBLIC, RANK_PRIVATE);
-}
-
 static void gather(struct candidates *candidates, const struct plan *plan, const char *files, const char *macro) {
     static struct project project;
     *candidates = (struct candidates){text_or(plan_text(plan, SETTING_SETUP), ""), RANK_NONE};
@@ -83,12 +73,14 @@ static void gather(struct candidates *candidates, const struct plan *plan, const
     for (int pass = 0; pass < 2 && candidates->count == 0; pass++) {
         project.keeps_unused = pass > 0;
         for (struct input *input = project.inputs; input < project.inputs + project.input_count; input++) {
+            if (input->language != LANGUAGE_OBJECT && input->language != LANGUAGE_RUST)
+                compile_input(&project, input);
             if (input->language == LANGUAGE_OBJECT)
                 offer_symbols(candidates, command_path(input->path), RANK_IN_OBJECT, RANK_NONE);
             else if (input->language == LANGUAGE_RUST)
                 offer_rust(candidates, input->text);
             else
-                offer_compiled(candidates, &project, input);
+                offer_symbols(candidates, input->object, RANK_PUBLIC, RANK_PRIVATE);
         }
     }
     project_close(&project);
@@ -104,22 +96,24 @@ static _Noreturn void ask(const char *files, const struct candidates *candidates
     die(EXIT_BAD_INPUT, "%s has several functions (%s); name the one to compare with --function", files, list.text);
 }
 
-void lone_functions(const struct plan *plan, const char *const versions[2], const char *macro,
-                    char names[2][FUNCTION_NAME_LIMIT + 1]) {
-    static struct candidates of[2];
+void lone_functions(const struct plan *plan, const char *const *versions, size_t count, const char *macro,
+                    const char **names) {
+    struct candidates *of = allocate(count, sizeof *of);
     const char *shared = NULL;
     size_t shared_count = 0;
-    for (size_t side = 0; side < 2; side++)
-        gather(&of[side], plan, versions[side], macro);
+    for (size_t version = 0; version < count; version++)
+        gather(&of[version], plan, versions[version], macro);
     for (size_t i = 0; i < of[0].count; i++) {
-        if (holds(&of[1], span_of(of[0].names[i]))) {
-            shared = of[0].names[i];
-            shared_count++;
-        }
+        size_t version = 1;
+        while (version < count && holds(&of[version], span_of(of[0].names[i])))
+            version++;
+        shared = version == count ? of[0].names[i] : shared;
+        shared_count += version == count;
     }
-    for (size_t side = 0; side < 2; side++) {
-        if (of[side].count != 1 && (shared_count != 1 || of[side].count == CANDIDATES_LIMIT))
-            ask(versions[side], &of[side]);
-        text_format(names[side], FUNCTION_NAME_LIMIT + 1, "%s", shared_count == 1 ? shared : of[side].names[0]);
+    for (size_t version = 0; version < count; version++) {
+        if (of[version].count != 1 && (shared_count != 1 || of[version].count == CANDIDATES_LIMIT))
+            ask(versions[version], &of[version]);
+        names[version] = allocate_text("%s", shared_count == 1 ? shared : of[version].names[0]);
     }
+    free(of);
 }

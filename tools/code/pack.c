@@ -61,17 +61,21 @@ static bool read_segments(struct packing *packing) {
     return !has_thread_data || header->linking != LINKED_ALONE;
 }
 
-/* Whether it needs the dynamic loader. glibc's static start-up also refuses a search path. */
+/* Whether it needs the dynamic loader. Some compilers give every program a search path, which glibc's static start-up
+ * refuses, so that gets a tag which nothing reads. */
 static bool read_libraries(struct packing *packing) {
     char *names = packing->executable.header.libraries;
     const size_t capacity = sizeof packing->executable.header.libraries;
     const Elf64_Shdr *section = elf_section(&packing->file, ".dynamic");
-    const Elf64_Dyn *entries = (const Elf64_Dyn *)elf_contents(&packing->file, section).bytes;
+    Elf64_Dyn *entries = (Elf64_Dyn *)(packing->file.bytes + section->sh_offset);
+    Elf64_Dyn *slid = (Elf64_Dyn *)(packing->slid.bytes + section->sh_offset);
     const char *strings = (const char *)elf_contents(&packing->file, elf_section(&packing->file, ".dynstr")).bytes;
     bool needs = false;
     for (size_t i = 0; i < section->sh_size / sizeof *entries; i++) {
-        needs =
-            needs || entries[i].d_tag == DT_NEEDED || entries[i].d_tag == DT_RUNPATH || entries[i].d_tag == DT_RPATH;
+        needs = needs || entries[i].d_tag == DT_NEEDED;
+        if ((entries[i].d_tag == DT_RUNPATH || entries[i].d_tag == DT_RPATH) &&
+            packing->executable.header.linking != LINKED_SHARED)
+            entries[i].d_tag = slid[i].d_tag = DT_LOOS;
         const char *name = entries[i].d_tag == DT_NEEDED ? strings + entries[i].d_un.d_val : NULL;
         if (name && !list_holds(SYSTEM_LIBRARIES, (struct span){name, strcspn(name, ".")}))
             text_append(names, capacity, "%s%s", names[0] ? ", " : "", name);
@@ -164,18 +168,16 @@ static void read_functions(struct packing *packing) {
     for (size_t i = 0; i < project->function_count; i++) {
         struct executable_function *function = &packing->executable.functions[i];
         char name[32];
+        *function = project->functions[i].signature;
+        function->returns = project->functions[i].declared ? function->returns : TYPE_UNDECLARED + 8;
         text_format(name, sizeof name, "baretick_function_%zu", i);
         for (size_t j = 0; j < section->sh_size / sizeof *symbols; j++)
             if (text_equal(elf_symbol_name(&packing->file, section, &symbols[j]), name))
                 function->slot = (uint32_t)symbols[j].st_value;
         if (!function->slot)
-            die(EXIT_BAD_INPUT, "the linker left no symbols to find %s by; leave out -s", project->functions[i].name);
-        const char *types = bytes_at(packing, function->slot) + sizeof(uint64_t);
-        memcpy(&function->takes, types, sizeof function->takes);
-        memcpy(&function->returns, types + sizeof function->takes, sizeof function->returns);
+            die(EXIT_BAD_INPUT, "the linker left no symbols to find %s by; leave out -s", function->name);
         function->place = function->slot;
-        function->empty_slot = function->slot + 2 * (uint32_t)sizeof(uint64_t);
-        text_format(function->name, sizeof function->name, "%s", project->functions[i].name);
+        function->empty_slot = function->slot + (uint32_t)sizeof(uint64_t);
     }
 }
 
@@ -282,6 +284,7 @@ bool pack_executable(const struct project *project, enum linking linking, const 
                               .executable.header = {EXECUTABLE_FORMAT, .linking = linking, .alignment = PAGE_BYTES,
                                                     .function_count = (uint32_t)project->function_count - has_setup,
                                                     .has_setup = has_setup}};
+    text_format(packing.executable.header.rival, sizeof packing.executable.header.rival, "%s", project->rival);
     if (!packing.file.bytes || !packing.slid.bytes || packing.file.header->e_type != ET_DYN)
         die(EXIT_BAD_INPUT, "%s did not become x86-64 code that runs at any address; look at $CC, --cflags and --link",
             project->files);

@@ -19,8 +19,8 @@
 
 static enum language language_of(const char *path) {
     static const char *const endings[] = {[LANGUAGE_C] = ".c .h .i",
-                                          [LANGUAGE_CXX] = ".cc .cpp .cxx .c++ .hpp .hh",
-                                          [LANGUAGE_RUST] = ".rs",
+                                          [LANGUAGE_CXX] = ".cc .cpp .cxx .c++ .hpp .hh .cu",
+                                          [LANGUAGE_RUST] = ".rs .toml",
                                           [LANGUAGE_ASSEMBLY] = ".s .asm",
                                           [LANGUAGE_OBJECT] = ".o .a .so"};
     const char *dot = strrchr(path, '.');
@@ -44,6 +44,11 @@ static void read_input(struct input *input) {
     if (!head)
         die(EXIT_BAD_INPUT, "cannot read %s: %s", input->path, strerror(errno));
     input->language = is_compiled(head) ? LANGUAGE_OBJECT : language_of(input->path);
+    struct span ending = span_of(text_or(strrchr(input->path, '.'), ""));
+    input->builder = span_is(ending, ".cu")     ? BUILT_BY_NVCC
+                     : span_is(ending, ".toml") ? BUILT_BY_CARGO
+                     : span_is(ending, ".rs")   ? BUILT_BY_RUSTC
+                                                : BUILT_BY_CC;
     free(head);
     if (input->language == LANGUAGE_OBJECT)
         return;
@@ -80,16 +85,12 @@ static bool is_identifier(struct span word) {
 }
 
 static void add_function(struct project *project, const char *flag, struct span word) {
-    const struct plan *plan = project->plan;
     struct function *function = &project->functions[project->function_count];
     if (!is_identifier(word))
         die(EXIT_BAD_INPUT, "%s: '%.*s' is not a C name of up to %d characters", flag, SPAN_ARGUMENTS(word),
             FUNCTION_NAME_LIMIT);
-    text_format(function->name, sizeof function->name, "%.*s", SPAN_ARGUMENTS(word));
+    text_format(function->signature.name, sizeof function->signature.name, "%.*s", SPAN_ARGUMENTS(word));
     function->number = project->function_count++;
-    function->form = plan_given(plan, SETTING_BYTES) ? FORM_BUFFER
-                     : plan_given(plan, SETTING_ARG) ? FORM_NUMBER
-                                                     : FORM_NOTHING;
 }
 
 static void read_names(struct project *project, const char *names) {
@@ -99,8 +100,8 @@ static void read_names(struct project *project, const char *names) {
             die(EXIT_BAD_INPUT, "--function names more than the limit of %d functions", FUNCTIONS_LIMIT);
         add_function(project, "--function", word);
         for (size_t i = 0; i < count; i++)
-            if (text_equal(project->functions[i].name, project->functions[count].name))
-                die(EXIT_BAD_INPUT, "--function names %s twice", project->functions[i].name);
+            if (text_equal(project->functions[i].signature.name, project->functions[count].signature.name))
+                die(EXIT_BAD_INPUT, "--function names %s twice", project->functions[i].signature.name);
     }
     if (project->function_count == 0)
         die(EXIT_BAD_INPUT, "--code needs --function NAME, to say which function to time");
@@ -110,7 +111,7 @@ static void read_names(struct project *project, const char *names) {
 
 void project_open(struct project *project, const struct plan *plan, const char *files, const char *macro,
                   const char *names) {
-    *project = (struct project){plan, files, macro};
+    *project = (struct project){plan, files, macro, ""};
     read_inputs(project);
     if (names)
         read_names(project, names);
@@ -144,23 +145,41 @@ const char *project_folder(struct project *project) {
     return project->scratch->path;
 }
 
-const char *project_flags(const struct project *project, bool for_rust) {
+bool project_has_cuda(const struct project *project) {
+    for (size_t i = 0; i < project->input_count; i++)
+        if (project->inputs[i].builder == BUILT_BY_NVCC)
+            return true;
+    return false;
+}
+
+const char *project_flags(const struct project *project, enum builder builder) {
     bool only_rust =
         project_has(project, LANGUAGE_RUST) && !project_has(project, LANGUAGE_C) && !project_has(project, LANGUAGE_CXX);
-    return only_rust == for_rust ? text_or(plan_text(project->plan, SETTING_CFLAGS), "") : "";
+    enum builder taker = project_has_cuda(project) ? BUILT_BY_NVCC : only_rust ? BUILT_BY_RUSTC : BUILT_BY_CC;
+    return builder == taker ? text_or(plan_text(project->plan, SETTING_CFLAGS), "") : "";
+}
+
+struct command_line project_nvcc(const struct project *project) {
+    struct command_line line = {0};
+    command_add_split(&line, text_or(getenv("NVCC"), ""));
+    if (line.count == 0)
+        COMMAND_ADD(&line, "nvcc");
+    COMMAND_ADD(&line, "-Xcompiler=-O2,-fPIE,-ffunction-sections,-fdata-sections", project->macro ? "-D" : NULL,
+                project->macro);
+    command_add_split(&line, project_flags(project, BUILT_BY_NVCC));
+    return line;
 }
 
 /* With a section for each function, the linker leaves out what is never reached, such as main. */
 struct command_line project_compiler(const struct project *project, bool cxx) {
-    struct command_line line = cxx ? (struct command_line){0} : compiler_command();
-    if (cxx)
-        command_add_split(&line, text_or(getenv("CXX"), ""));
+    struct command_line line = {0};
+    command_add_split(&line, text_or(plan_text(project->plan, SETTING_CC), text_or(getenv(cxx ? "CXX" : "CC"), "")));
     if (line.count == 0)
-        COMMAND_ADD(&line, "c++");
+        COMMAND_ADD(&line, cxx ? "c++" : "cc");
     COMMAND_ADD(&line, "-O2", "-fPIE", "-ffunction-sections", "-fdata-sections");
     if (project->macro)
         COMMAND_ADD(&line, "-D", project->macro);
-    command_add_split(&line, project_flags(project, false));
+    command_add_split(&line, project_flags(project, BUILT_BY_CC));
     if (project->keeps_unused)
         COMMAND_ADD(&line, "-O0", "-fkeep-inline-functions");
     return line;

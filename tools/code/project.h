@@ -6,33 +6,38 @@
 
 enum { INPUTS_LIMIT = 64 };
 
+/* The texts of the .inc files beside this one. */
+extern const char glue_c[], glue_cxx[], glue_rust[], glue_start[];
+/* For a function's number. It is in a compiler's messages if the file does not declare that function. */
+#define ABSENT_MARK "baretick's search for function %zu."
+
 enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_RUST, LANGUAGE_ASSEMBLY, LANGUAGE_OBJECT };
 
-/* How the glue calls a function. */
-enum form { FORM_NOTHING, FORM_NUMBER, FORM_BUFFER, FORM_SLICE, FORM_ANYTHING };
+enum builder { BUILT_BY_CC, BUILT_BY_NVCC, BUILT_BY_RUSTC, BUILT_BY_CARGO };
 
 struct input {
     const char *path;
     enum language language;
+    enum builder builder;
     char *text; /* NULL for an object or archive. */
     char object[256];
 };
 
-/* The glue defines baretick_function_N for the Nth: its address, its types, and the address of an empty function. */
+/* The glue defines baretick_function_N for the Nth: its address, and that of an empty function. */
 struct function {
-    char name[FUNCTION_NAME_LIMIT + 1];
+    struct executable_function signature;
     size_t number;
-    enum form form;
     bool declared; /* In a source file, which has given it its glue. */
 };
 
 struct project {
     const struct plan *plan;
     const char *files, *macro;
+    const char *rival; /* Its name among the builds of `versus`, or "". */
     struct input inputs[INPUTS_LIMIT];
     struct function functions[FUNCTIONS_LIMIT + 1];
-    size_t input_count, function_count;    /* The set-up function counts, and is the last. */
-    int descriptors[2 * INPUTS_LIMIT + 1]; /* To close at the end. */
+    size_t input_count, function_count; /* The set-up function counts, and is the last. */
+    int descriptors[INPUTS_LIMIT + 1];  /* To close at the end. */
     size_t descriptor_count;
     struct scratch_folder *scratch;
     bool keeps_unused; /* The compiler is to leave in static functions that nothing calls. */
@@ -47,10 +52,12 @@ bool project_has(const struct project *project, enum language language);
 struct memory_file project_file(struct project *project);
 /* The same on a disk, for tools that make files beside their output. */
 const char *project_folder(struct project *project);
-/* $CC or $CXX with the user's flags. */
+/* `cc`, $CC or $CXX with the user's flags. */
 struct command_line project_compiler(const struct project *project, bool cxx);
-/* `cflags`, which are rustc's if there is only Rust to compile. */
-const char *project_flags(const struct project *project, bool for_rust);
+struct command_line project_nvcc(const struct project *project);
+/* `cflags` if they are for that builder: nvcc if there is CUDA, rustc if there is only Rust, or else cc. */
+const char *project_flags(const struct project *project, enum builder builder);
+bool project_has_cuda(const struct project *project);
 
 /* Whether it succeeded, and all that it printed, for the caller to free. */
 bool run_tool(const struct command_line *line, const char *package, char **messages);

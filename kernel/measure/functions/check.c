@@ -1,10 +1,12 @@
 #include "kernel/measure/functions/check.h"
 
-#include "kernel/measure/functions/input.h"
+#include "kernel/measure/functions/buffers.h"
 #include "kernel/measure/functions/leak.h"
 #include "kernel/measure/process/process.h"
 
-static struct number_list values; /* Too large for the firmware's stack. */
+/* Too large for the firmware's stack. */
+static struct number_list values;
+static struct input input;
 
 bool functions_executable(const struct plan *plan, size_t index, struct executable *out) {
     return plan_given(plan, SETTING_CODE_BASE64)
@@ -19,59 +21,50 @@ static void read_values(const struct plan *plan, enum setting_id id) {
 }
 
 struct parameter functions_parameter(const struct plan *plan, const struct executable *executable, size_t index) {
-    uint32_t takes = executable->functions[index].takes;
-    if (takes == TYPE_VOID && executable->header.has_setup)
-        takes = executable->functions[executable->header.function_count].takes;
-    enum setting_id id = type_kind(takes) == TYPE_BUFFER ? SETTING_BYTES : SETTING_ARG;
-    return takes == TYPE_VOID ? (struct parameter){0} : (struct parameter){settings[id].name, plan_text(plan, id)};
+    enum setting_id id = plan_given(plan, SETTING_BYTES) ? SETTING_BYTES : SETTING_ARG;
+    bool takes_nothing =
+        input_read(&input, plan, executable, index, NULL, &(struct reason){0}) && input.item_count == 0;
+    return takes_nothing || !plan_given(plan, id) ? (struct parameter){0}
+                                                  : (struct parameter){settings[id].name, plan_text(plan, id)};
 }
 
-static bool check_function(const struct plan *plan, const struct executable_function *function, struct reason *why) {
-    uint32_t kind = type_kind(function->takes), bits = 8 * (function->takes & TYPE_SIZE);
-    if (kind == TYPE_BUFFER)
-        return plan_given(plan, SETTING_BYTES) ||
-               fail(why, "the function %s takes a buffer; give its size with --bytes", function->name);
-    if (!plan_given(plan, SETTING_ARG))
-        return fail(why, "the function %s takes %s; give it with --arg", function->name,
-                    plan_given(plan, SETTING_BYTES) ? "one number, and not a buffer and its size" : "an argument");
-    read_values(plan, SETTING_ARG);
-    for (const struct number *number = values.values; number < values.values + values.count; number++)
-        if (!input_number(function->takes, number, &(struct arguments){0}))
-            return fail(why, "the function %s takes %s of %u bits, which cannot be %.17g", function->name,
-                        kind == TYPE_REAL     ? "a float"
-                        : kind == TYPE_SIGNED ? "a signed integer"
-                                              : "an unsigned integer",
-                        bits, number->real);
-    return true;
-}
-
-static bool check_functions(const struct plan *plan, const struct executable *executable, struct reason *why) {
-    for (size_t i = 0; i < executable->header.function_count + executable->header.has_setup; i++) {
-        const struct executable_function *function = &executable->functions[i];
-        if (function->takes != TYPE_VOID && !check_function(plan, function, why))
+/* For every value of n. Raises `most_bytes` to what the buffers of one call take. */
+static bool check_function(const struct plan *plan, const struct executable *executable, size_t index,
+                           size_t *most_bytes, struct reason *why) {
+    read_values(plan, plan_given(plan, SETTING_BYTES) ? SETTING_BYTES : SETTING_ARG);
+    for (size_t i = 0; i < larger_size(values.count, 1); i++) {
+        if (!input_read(&input, plan, executable, index, values.count > 0 ? &values.values[i] : NULL, why))
             return false;
-        if (function->takes == TYPE_VOID && plan_flag(plan, SETTING_LEAK) && i < executable->header.function_count)
-            return fail(why, "the function %s takes no buffer, so there is no input to leak", function->name);
+        *most_bytes = larger_size(*most_bytes, buffers_memory(&input));
     }
+    return input.buffer_count > 0 || !plan_flag(plan, SETTING_LEAK) ||
+           fail(why, "the function %s takes no buffer, so there is no input to leak",
+                executable->functions[index].name);
+}
+
+static bool check_functions(const struct plan *plan, const struct executable *executable, size_t *most_bytes,
+                            struct reason *why) {
+    for (size_t i = 0; i < executable->header.function_count; i++)
+        if (!check_function(plan, executable, i, most_bytes, why))
+            return false;
+    bool asks_for_fresh = plan_given(plan, SETTING_FRESH) && plan_flag(plan, SETTING_FRESH);
     return !plan_flag(plan, SETTING_THROUGHPUT) ||
-           !(executable->header.has_setup || plan_flag(plan, SETTING_FRESH) || plan_flag(plan, SETTING_COLD)) ||
+           !(executable->header.has_setup || asks_for_fresh || plan_flag(plan, SETTING_COLD)) ||
            fail(why, "throughput is of calls back to back, which leaves no moment for setup, fresh or cold");
 }
 
 static bool check_settings(const struct plan *plan, struct reason *why) {
-    static const enum setting_id of_functions[] = {SETTING_ARG,  SETTING_BYTES,      SETTING_FRESH,
-                                                   SETTING_COLD, SETTING_THROUGHPUT, SETTING_LEAK};
+    static const enum setting_id of_functions[] = {SETTING_ARG,   SETTING_ARGS, SETTING_INPUT_BASE64, SETTING_BYTES,
+                                                   SETTING_FRESH, SETTING_COLD, SETTING_THROUGHPUT,   SETTING_LEAK};
     for (size_t i = 0; i < COUNT_OF(of_functions); i++)
         if (plan_given(plan, of_functions[i]) && !plan_is(plan, of_functions[i], "no") &&
             !plan_given(plan, SETTING_CODE_BASE64) && !plan_given(plan, SETTING_C_HEX))
             return fail(why, "%s is for a function; give one with --code and --function",
                         settings[of_functions[i]].name);
-    if (plan_given(plan, SETTING_ARG) && plan_given(plan, SETTING_BYTES))
-        return fail(why, "give either arg or bytes: a function takes one number, or a buffer and its size");
-    if (plan_flag(plan, SETTING_FRESH) && !plan_given(plan, SETTING_BYTES))
-        return fail(why, "fresh refills the buffer of --bytes; make any other input afresh in a --setup function");
-    if (plan_flag(plan, SETTING_LEAK) && (!plan_given(plan, SETTING_BYTES) || plan_flag(plan, SETTING_THROUGHPUT)))
-        return fail(why, "leak times single calls of a function of a buffer; give --bytes N, and no --throughput");
+    if (plan_given(plan, SETTING_BYTES) && (plan_given(plan, SETTING_ARG) || plan_given(plan, SETTING_ARGS)))
+        return fail(why, "bytes stands for --args 'u8[n], n' --arg, so give neither of those with it");
+    if (plan_flag(plan, SETTING_LEAK) && plan_flag(plan, SETTING_THROUGHPUT))
+        return fail(why, "leak times single calls, so it takes no --throughput");
     read_values(plan, SETTING_BYTES);
     for (const struct number *number = values.values; number < values.values + values.count; number++)
         if (!number->whole || number->real < 0 || number->magnitude > BUFFER_LIMIT_BYTES)
@@ -86,7 +79,7 @@ bool functions_check(const struct plan *plan, struct reason *why) {
         return false;
     if (plan_given(plan, SETTING_C_HEX) && !plan_given(plan, SETTING_CODE_BASE64))
         return functions_executable(plan, 0, &executable)
-                   ? check_functions(plan, &executable, why)
+                   ? check_functions(plan, &executable, &(size_t){0}, why)
                    : fail(why, "c-hex is damaged; write the plan again with --code");
     struct sweep_setting sweep = {0};
     plan_sweep(plan, &sweep);
@@ -97,7 +90,7 @@ bool functions_check(const struct plan *plan, struct reason *why) {
             return fail(why, "code-base64 is damaged, or from another release; write the plan again with --code");
         if (executable.header.sweep_hash && executable.header.sweep_hash != sweep.hash)
             return fail(why, "the plan's code was compiled for another sweep; write it again with --sweep");
-        if (!check_functions(plan, &executable, why))
+        if (!check_functions(plan, &executable, &(size_t){0}, why))
             return false;
     }
     return true;
@@ -105,13 +98,10 @@ bool functions_check(const struct plan *plan, struct reason *why) {
 
 size_t functions_memory(const struct plan *plan) {
     struct executable executable;
-    double program = 0, buffer = 0;
-    if (functions_executable(plan, 0, &executable))
-        program = (double)process_memory(&executable);
-    for (struct code row = plan_bytes(plan, SETTING_CODE_BASE64); executable_take(&row, &executable);)
-        program = larger(program, (double)process_memory(&executable));
-    read_values(plan, SETTING_BYTES);
-    for (size_t i = 0; i < values.count; i++)
-        buffer = larger(buffer, values.values[i].real + 3 * PAGE_BYTES);
-    return (size_t)(program + buffer) + leak_memory(plan);
+    size_t program = 0, buffers = 0;
+    for (size_t i = 0; functions_executable(plan, i, &executable); i++) {
+        program = larger_size(program, process_memory(&executable));
+        check_functions(plan, &executable, &buffers, &(struct reason){0});
+    }
+    return program + buffers + leak_memory(plan);
 }

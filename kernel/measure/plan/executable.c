@@ -59,8 +59,26 @@ static bool can_slide(const struct executable *executable) {
 }
 
 static bool is_type(uint32_t type) {
-    uint32_t size = type & TYPE_SIZE;
-    return type == TYPE_VOID || (type <= TYPE_UNDECLARED + 8 && type > TYPE_SIZE && size >= 1 && size <= 8);
+    return type_kind(type) > TYPE_VOID && type_kind(type) < TYPE_OTHER && type_size(type) >= 1 &&
+           type_size(type) <= 8 && type_size(type_element(type)) <= 8;
+}
+
+static bool has_signature(const struct executable_function *function) {
+    bool sound = function->parameter_count <= FUNCTION_PARAMETERS_LIMIT && !function->name[FUNCTION_NAME_LIMIT] &&
+                 (function->returns == TYPE_VOID || is_type(function->returns));
+    for (const struct function_parameter *p = function->parameters;
+         sound && p < function->parameters + function->parameter_count; p++)
+        sound = is_type(p->type) && !p->name[sizeof p->name - 1];
+    return sound;
+}
+
+/* A migration: releases 0.2 and 0.3 had one type for all parameters, where a slice stood for a pointer and a size. */
+static void migrate_parameters(struct executable_function *function) {
+    uint16_t type = (uint16_t)function->parameter_count;
+    bool is_pair = type_kind(type) == TYPE_SLICE;
+    function->parameter_count = is_pair ? 2 : type != TYPE_VOID;
+    function->parameters[0] = (struct function_parameter){is_pair ? TYPE_POINTER + 8 : type};
+    function->parameters[1] = (struct function_parameter){TYPE_UNSIGNED + 8};
 }
 
 static bool is_sound(const struct executable *executable) {
@@ -69,7 +87,7 @@ static bool is_sound(const struct executable *executable) {
                  header->alignment <= EXECUTABLE_ALIGNMENT_LIMIT &&
                  (header->alignment & (header->alignment - 1)) == 0 && header->entry < header->memory_bytes &&
                  header->linking <= LINKED_SHARED && !header->interpreter[sizeof header->interpreter - 1] &&
-                 !header->libraries[sizeof header->libraries - 1];
+                 !header->libraries[sizeof header->libraries - 1] && !header->rival[sizeof header->rival - 1];
     uint64_t end = 0;
     for (const struct segment *s = header->segments; s < header->segments + header->segment_count; s++) {
         sound = sound && s->at >= end && s->file_bytes <= s->memory_bytes;
@@ -78,7 +96,7 @@ static bool is_sound(const struct executable *executable) {
     for (size_t i = 0; i < header->function_count + header->has_setup; i++) {
         const struct executable_function *function = &executable->functions[i];
         sound = sound && holds_address(executable, function->slot) && holds_address(executable, function->empty_slot) &&
-                is_type(function->takes) && is_type(function->returns) && !function->name[FUNCTION_NAME_LIMIT];
+                has_signature(function);
     }
     for (size_t i = 0; sound && i < header->relocation_count; i++)
         sound = holds_address(executable, word_at(executable->relocations + i * sizeof(uint32_t)));
@@ -92,9 +110,15 @@ bool executable_take(struct code *row, struct executable *out) {
     out->header = (struct executable_header){0};
     if (!take_into(row, &out->header, is_old ? offsetof(struct executable_header, code_at) : sizeof *header) ||
         (!is_old && header->format != EXECUTABLE_FORMAT) || header->segment_count > SEGMENTS_LIMIT ||
-        header->function_count == 0 || header->function_count > FUNCTIONS_LIMIT || header->has_setup > 1 ||
-        !take_into(row, out->functions, (header->function_count + header->has_setup) * sizeof *out->functions))
+        header->function_count == 0 || header->function_count > FUNCTIONS_LIMIT || header->has_setup > 1)
         return false;
+    for (struct executable_function *f = out->functions;
+         f < out->functions + header->function_count + header->has_setup; f++) {
+        if (!take_into(row, f, is_old ? offsetof(struct executable_function, parameters) : sizeof *f))
+            return false;
+        if (is_old)
+            migrate_parameters(f);
+    }
     uint64_t content_bytes = 0;
     for (size_t i = 0; i < header->segment_count; i++)
         content_bytes += header->segments[i].file_bytes;
@@ -159,6 +183,7 @@ bool executable_from_c_hex(struct code bytes, struct executable *out) {
                                                          entry.returns,
                                                          entry.at};
         text_format(out->functions[i].name, sizeof out->functions[i].name, "%.*s", SPAN_ARGUMENTS(name));
+        migrate_parameters(&out->functions[i]);
     }
     return out->header.function_count > 0 && is_sound(out);
 }

@@ -16,7 +16,7 @@
 #define EXECUTABLE_MEMORY_LIMIT_BYTES (1024 * MIB)
 #define EXECUTABLE_ALIGNMENT_LIMIT (2 * MIB)
 #define REFERENCE_SHRINKS 0x80000000U
-enum { FUNCTIONS_LIMIT = 16, FUNCTION_NAME_LIMIT = 60, SEGMENTS_LIMIT = 8 };
+enum { FUNCTIONS_LIMIT = 16, FUNCTION_NAME_LIMIT = 60, FUNCTION_PARAMETERS_LIMIT = 16, SEGMENTS_LIMIT = 8 };
 
 enum linking {
     LINKED_ALONE,  /* Needs no library. The loader relocates it, and its entry runs the constructors and returns. */
@@ -24,16 +24,22 @@ enum linking {
     LINKED_SHARED, /* Starts in the system's dynamic loader. */
 };
 
-/* A type is one of these plus its size in bytes. The glue in tools/code has the same numbers. */
+/* A type is one of these kinds plus its size in bytes. A pointer or a slice also has the type of its elements, above
+ * TYPE_ELEMENT_SHIFT. */
 enum {
     TYPE_VOID = 0,
     TYPE_SIGNED = 0x10,
     TYPE_UNSIGNED = 0x20,
     TYPE_REAL = 0x30,
     TYPE_POINTER = 0x40,
-    TYPE_BUFFER = 0x50,     /* A pointer and a count of bytes. */
-    TYPE_UNDECLARED = 0x60, /* From an object file: whatever the integer register holds. */
-    TYPE_SIZE = 0xf
+    TYPE_SLICE = 0x50,      /* A struct of a pointer and a count of elements. Its size is given as 8. */
+    TYPE_UNDECLARED = 0x60, /* Returned by a function of an object file, which takes whatever the plan gives. */
+    TYPE_TEXT = 0x70,       /* An element that has to be a printable character. */
+    TYPE_BOOL = 0x80,
+    TYPE_OTHER = 0x90, /* Such as a struct. It has no size, and can only be an element. */
+    TYPE_KIND = 0xf0,
+    TYPE_SIZE = 0xf,
+    TYPE_ELEMENT_SHIFT = 8
 };
 
 enum { SEGMENT_CODE = 1, SEGMENT_WRITABLE = 2 }; /* As ELF has them. */
@@ -46,8 +52,13 @@ struct executable_function {
     char name[FUNCTION_NAME_LIMIT + 4];
     /* Where its address lies once the program has started, and that of an empty function from the same compiler. */
     uint32_t slot, empty_slot;
-    uint32_t takes, returns;
+    uint32_t parameter_count, returns;
     uint64_t place; /* Tells it from the others in a hash. */
+    /* Format 2 ends here, and has the type of its one parameter in place of the count. */
+    struct function_parameter {
+        uint16_t type;
+        char name[14]; /* May be empty. */
+    } parameters[FUNCTION_PARAMETERS_LIMIT];
 };
 
 struct executable_header {
@@ -62,6 +73,7 @@ struct executable_header {
     /* Format 2, of release 0.3, ends here. */
     uint32_t code_at, code_bytes, code_alignment; /* Of the code that slides. All 0 if none does. */
     uint32_t reference_count;
+    char rival[96]; /* What tells this build from the others that versus compares. */
 };
 
 /* Points into the bytes that it was read from. The set-up function, if any, follows the others. */
@@ -73,7 +85,15 @@ struct executable {
 };
 
 static inline uint32_t type_kind(uint32_t type) {
-    return type & ~(uint32_t)TYPE_SIZE;
+    return type & TYPE_KIND;
+}
+
+static inline uint32_t type_size(uint32_t type) {
+    return type & TYPE_SIZE;
+}
+
+static inline uint32_t type_element(uint32_t type) {
+    return type >> TYPE_ELEMENT_SHIFT;
 }
 
 /* Takes the next of a row. False unless every part lies where it may, so that any which passes is safe to load. */

@@ -49,11 +49,17 @@ static bool enter(struct process *process, const uint8_t *code, uint64_t functio
     return job_conclude(process->job, STATUS_FAILED, "%s", why.text);
 }
 
-bool process_call(struct process *process, const struct executable_function *function, const uint64_t arguments[3],
-                  struct registers *returned) {
-    memcpy(process->entry.arguments, arguments, sizeof process->entry.arguments);
+uint8_t *process_push(const struct process *process, const struct arguments *arguments) {
+    size_t size_bytes = arguments->stack_words * sizeof *arguments->stack;
+    return memcpy(process->stack_top - align_up(size_bytes, STACK_ALIGNMENT), arguments->stack, size_bytes);
+}
+
+bool process_call(struct process *process, const struct executable_function *function,
+                  const struct arguments *arguments, struct registers *returned) {
+    process->entry.arguments = arguments;
     process->untimed = function->name;
-    bool called = enter(process, process_call_code, process_address(process, function->slot), process->stack_top);
+    bool called =
+        enter(process, process_call_code, process_address(process, function->slot), process_push(process, arguments));
     process->untimed = NULL;
     *returned = process->entry.returned;
     return called;
@@ -137,7 +143,9 @@ static bool run_start_up(struct process *process, struct process_layout layout) 
     const struct executable_header *header = &process->executable->header;
     const struct linux_kernel *kernel = process->job->env->platform->linux_kernel;
     struct interpreter first = {0, (uintptr_t)process->base + header->entry};
+    static const struct arguments none;
     struct reason why;
+    process->entry.arguments = &none;
     if (header->linking == LINKED_ALONE)
         return enter(process, process_call_code, first.entry, process->stack_top);
     if (header->linking == LINKED_SHARED && !kernel->load_interpreter(header->interpreter, &first, &why))

@@ -5,8 +5,17 @@
 #include "kernel/measure/plan/executable.h"
 #include "kernel/measure/process/system_calls.h"
 
+enum { INTEGER_REGISTERS = 6, REAL_REGISTERS = 8 };
+
+/* As the System V ABI passes them: in RDI, RSI, RDX, RCX, R8 and R9, in XMM0 to XMM7, and the rest on the stack. */
+struct arguments {
+    uint64_t integers[INTEGER_REGISTERS], reals[REAL_REGISTERS];
+    uint64_t stack[2 * FUNCTION_PARAMETERS_LIMIT];
+    size_t stack_words;
+};
+
 struct registers {
-    uint64_t rax, xmm0;
+    uint64_t rax, xmm0, rdx;
 };
 
 /* Where a process's code, stack and heap lie. Equal layouts put equal functions and blocks at equal offsets in a page.
@@ -30,9 +39,10 @@ struct process {
     struct stand_in_kernel kernel;
     /* process_code.S knows the layout. */
     struct {
-        uint64_t function, rsp, arguments[3];
+        uint64_t function, rsp;
+        const struct arguments *arguments;
         struct registers returned;
-        uint64_t mxcsr;
+        uint64_t mxcsr, unused;
         struct slots slots;
     } entry;
 };
@@ -50,9 +60,11 @@ void process_settle(const struct process *process);
 void process_unload(struct process *process);
 
 uint64_t process_address(const struct process *process, uint32_t slot);
-/* One call outside any interval. The arguments go in RDI, RSI and XMM0. False if the job has failed. */
-bool process_call(struct process *process, const struct executable_function *function, const uint64_t arguments[3],
-                  struct registers *returned);
+/* Writes the arguments that go on the stack, which a function may overwrite. Returns RSP for the call. */
+uint8_t *process_push(const struct process *process, const struct arguments *arguments);
+/* One call outside any interval. False if the job has failed. */
+bool process_call(struct process *process, const struct executable_function *function,
+                  const struct arguments *arguments, struct registers *returned);
 /* Visits its code, its data, what it has allocated and the top of its stack. */
 void process_visit_memory(const struct process *process, void (*visit)(const uint8_t *start, size_t size_bytes));
 /* What process_load takes from the arena under an OS. */

@@ -1,12 +1,13 @@
 /* Programs for a platform's `execute` that enter a process outside any interval. RSI points at the slots, which follow
  * the rest of the process's `entry`. */
 #include "kernel/measure/base/code.h"
+#include "kernel/measure/process/arguments_code.inc"
 
 .set FUNCTION, -64
 .set STACK, -56
 .set ARGUMENTS, -48
-.set RETURNED, -24
-.set MXCSR, -8
+.set RETURNED, -40
+.set MXCSR, -16
 .set CALLER_RSP, 8
 
 .text
@@ -24,13 +25,13 @@ process_call_code:
     mov [rsi + CALLER_RSP], rsp
     mov rbx, rsi
     mov rsp, [rbx + STACK]
-    mov rdi, [rbx + ARGUMENTS]
-    mov rsi, [rbx + ARGUMENTS + 8]
-    movq xmm0, [rbx + ARGUMENTS + 16]
+    mov rax, [rbx + ARGUMENTS]
+    LOAD_ARGUMENTS rax
     call [rbx + FUNCTION]
 process_return_code:
     mov [rbx + RETURNED], rax
     movq [rbx + RETURNED + 8], xmm0
+    mov [rbx + RETURNED + 16], rdx
     stmxcsr [rbx + MXCSR]
     mov rsp, [rbx + CALLER_RSP]
     ret

@@ -1,7 +1,6 @@
 /* What stands between a plan's compiled code and its figure: the text, the executable, the heap and the leak test. */
 #include <sys/syscall.h>
 
-#include "kernel/measure/functions/input.h"
 #include "kernel/measure/plan/code_text.h"
 #include "kernel/measure/plan/executable.h"
 #include "kernel/measure/process/call_names.h"
@@ -108,26 +107,6 @@ TEST(system_calls_have_the_names_that_linux_gives_them) {
         call_set_add(&set, numbers[i]);
     call_set_name(&set, names, sizeof names);
     assert_string_equal(names, "read, rseq, clone3, getrandom, number 400");
-}
-
-TEST(an_argument_may_be_any_value_of_its_type_and_no_other) {
-    static const struct {
-        uint32_t type;
-        const char *fits, *beyond;
-    } cases[] = {{TYPE_SIGNED + 1, "-128", "-129"},
-                 {TYPE_SIGNED + 4, "2147483647", "2147483648"},
-                 {TYPE_SIGNED + 8, "-9223372036854775808", "9223372036854775808"},
-                 {TYPE_UNSIGNED + 8, "18446744073709551615", "-1"},
-                 {TYPE_UNSIGNED + 2, "65535", "0.5"},
-                 {TYPE_REAL + 4, "3e38", "4e38"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct number number;
-        struct arguments arguments = {0};
-        assert_true(number_read(span_of(cases[i].fits), &number) && input_number(cases[i].type, &number, &arguments));
-        assert_true(cases[i].type > TYPE_REAL || arguments.rdi == strtoull(cases[i].fits, NULL, 10));
-        assert_true(number_read(span_of(cases[i].beyond), &number) &&
-                    !input_number(cases[i].type, &number, &arguments));
-    }
 }
 
 /* Noise of 0 to 31 ticks, and one sample in 50 interrupted for up to a million. */
