@@ -123,3 +123,21 @@ RUST
     run -0 baretick run --plan "$SAMPLES/buffer-0.3.cfg" -o r.jsonl
     holds r.jsonl 'result("c.total") | .params.bytes == 16 and .returned == "2200"'
 }
+
+@test "versus races files, functions of one file, flags and compilers, each by its name" {
+    echo 'long one(long n) { return n * STEP; } long two(long n) { return STEP * n; } long three(long n) { return n * STEP; }' >f.c
+    while IFS='|' read -r words expected; do
+        # shellcheck disable=SC2086 # Several words.
+        run -0 baretick versus $words --arg 5 --budget 0.002 -o r.jsonl
+        holds r.jsonl "map(select(.type == \"versus\")) | [first.old, .[].new] == $expected"
+    done <<'CASES'
+f.c --function one,two,three --cflags -DSTEP=3|["one", "two", "three"]
+f.c ./f.c f.c --function two --cflags -DSTEP=3|["f.c", "./f.c", "f.c (3)"]
+f.c --function one --cflags -DSTEP=3 --cflags -DSTEP=3u --cc cc --cc gcc|["cc -DSTEP=3", "cc -DSTEP=3u", "gcc -DSTEP=3", "gcc -DSTEP=3u"]
+CASES
+    run -2 baretick versus f.c --function one --arg 5 --cflags -DSTEP=3
+    says "needs from 2 to 16 rivals"
+    echo nop | tee a.s B.s >c.s
+    run -0 baretick versus a.s B.s c.s --budget 0.002 -o r.jsonl
+    holds r.jsonl 'map(select(.type == "versus")) | [first.old, .[].new] == ["a.s", "b.s", "c.s"]'
+}

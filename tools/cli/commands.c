@@ -7,10 +7,10 @@ const struct command commands[] = {
      "Measure here, or --on qemu or qemu-linux. A PATTERN is a glob over benchmark names. Arguments after -- go last "
      "on QEMU's command line.",
      USED_BY_PLAN | USED_BY_RUN | (ON_LINUX ? USED_BY_RUNNER : 0), 0, SIZE_MAX, command_run},
-    {"versus", "OLD NEW [--SETTING VALUE...] [--fail-above PERCENT] [-o FILE] [-- QEMU ARGUMENTS]",
-     "Say whether the code of one file is faster than that of another. Two .s files are snippets; any others are "
-     "built as by --code, and need --function if they hold several.",
-     USED_BY_PLAN | USED_BY_RUN | USED_BY_RUNNER | USED_BY_VERSUS, 2, 2, LINUX_ONLY(command_versus)},
+    {"versus", "FILE... [--SETTING VALUE...] [--fail-above PERCENT] [-o FILE] [-- QEMU ARGUMENTS]",
+     "Compare files, functions of one file, or several --cflags or --cc, each against the first. Files that all end "
+     "in .s are snippets; any others are built as by --code, and need --function if they hold several.",
+     USED_BY_PLAN | USED_BY_RUN | USED_BY_RUNNER | USED_BY_VERSUS, 1, SIZE_MAX, LINUX_ONLY(command_versus)},
     {"leak", "--code FILE --function NAME --bytes N [--SETTING VALUE...] [-o FILE]",
      "Test whether a function's time depends on its buffer: zeros against random bytes. A leak exits with 1.",
      USED_BY_PLAN | USED_BY_RUN | (ON_LINUX ? USED_BY_RUNNER : 0), 0, 0, command_leak},

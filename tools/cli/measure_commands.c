@@ -6,16 +6,19 @@
 #include "kernel/measure/run/select.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/events.h"
+#include "tools/cli/input_file.h"
 #include "tools/cli/target.h"
 #include "tools/code/assemble.h"
 #include "tools/code/build.h"
 
 static void add_user_code(struct plan *plan) {
-    static const enum setting_id of_c[] = {SETTING_FUNCTION, SETTING_SETUP, SETTING_CFLAGS, SETTING_LINK};
+    static const enum setting_id of_c[] = {SETTING_FUNCTION, SETTING_SETUP, SETTING_CC, SETTING_CFLAGS, SETTING_LINK};
     for (size_t i = 0; i < COUNT_OF(of_c); i++)
         if (plan_given(plan, of_c[i]) && !plan_given(plan, SETTING_C) && !plan_flag(plan, SETTING_VERSUS) &&
             !(of_c[i] == SETTING_FUNCTION && plan_given(plan, SETTING_ASM)))
             die(EXIT_BAD_INPUT, "--%s needs --code FILE", settings[of_c[i]].name);
+    if (plan_given(plan, SETTING_INPUT))
+        add_input_file(plan);
     if (ON_LINUX)
         assemble_plan(plan);
     bool has_code = plan->values[SETTING_ASM_HEX].source == SOURCE_ARGUMENTS;

@@ -1,6 +1,8 @@
-/* `baretick versus`: builds two files into one plan, and prints the verdicts. */
+/* `baretick versus`: builds its rivals into one plan, and prints the verdicts. */
 #include <unistd.h>
 
+#include "kernel/measure/base/maths.h"
+#include "kernel/measure/run/user_code.h"
 #include "kernel/measure/view/judgement.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/target.h"
@@ -20,30 +22,50 @@ static bool is_assembly(const char *path) {
     return ending && list_holds(".s .asm", span_of(ending)) && (!strchr(path, ',') || access(path, F_OK) == 0);
 }
 
-/* Two files of assembly are snippets, unless their function is to be given an argument or linked with something. */
-static void add_both(struct plan *plan, const char *const paths[2]) {
+/* A snippet's name has only the characters of a benchmark's. */
+static void add_snippets(struct plan *plan, const char *const *paths, size_t count) {
+    const char **names = allocate(count, sizeof *names);
+    for (size_t i = 0; i < count; i++) {
+        char *name =
+            allocate_text("%s", paths[i] + strlen(paths[i]) - smaller_size(strlen(paths[i]), USER_NAME_BYTES - 8));
+        for (char *at = name; *at; at++)
+            *at = is_benchmark_name((struct span){&(char){text_lower(*at)}, 1}) ? text_lower(*at) : '_';
+        names[i] = name;
+        for (size_t j = 0; j < i; j++)
+            names[i] = text_equal(names[j], name) ? allocate_text("%s-%zu", name, i + 1) : names[i];
+    }
+    assemble_files(plan, paths, names, count);
+}
+
+/* Files of assembly are snippets, unless their function is to be given an argument or linked with something. */
+static void add_rivals(struct plan *plan, const char *const *paths, size_t count) {
+    static const enum setting_id of_calls[] = {SETTING_ARGS, SETTING_ARG,   SETTING_BYTES,  SETTING_INPUT,
+                                               SETTING_LINK, SETTING_SETUP, SETTING_CFLAGS, SETTING_CC};
     static const enum setting_id rivals[] = {SETTING_ASM,        SETTING_ASM_HEX, SETTING_SNIPPETS, SETTING_C,
                                              SETTING_RUN,        SETTING_ONCE,    SETTING_UNROLL,   SETTING_EVENTS,
                                              SETTING_THROUGHPUT, SETTING_SAMPLES, SETTING_LEAK};
     for (size_t i = 0; i < COUNT_OF(rivals); i++)
         if (plan_given(plan, rivals[i]))
-            die(EXIT_BAD_INPUT, "versus compares its two files in a way of its own, and takes no --%s",
+            die(EXIT_BAD_INPUT, "versus compares its files in a way of its own, and takes no --%s",
                 settings[rivals[i]].name);
-    bool is_called = plan_given(plan, SETTING_ARG) || plan_given(plan, SETTING_BYTES) ||
-                     plan_given(plan, SETTING_LINK) || plan_given(plan, SETTING_SETUP) ||
-                     plan_given(plan, SETTING_CFLAGS) || plan_flag(plan, SETTING_COLD);
-    if (is_assembly(paths[0]) && is_assembly(paths[1]) && !is_called) {
-        if (plan_given(plan, SETTING_INIT) || !(needs_linking(plan, paths[0]) || needs_linking(plan, paths[1]))) {
-            assemble_files(plan, paths, (const char *const[]){"old", "new"}, 2);
-            return;
-        }
+    bool are_snippets = count > 1 && !plan_flag(plan, SETTING_COLD), must_link = false;
+    for (size_t i = 0; i < COUNT_OF(of_calls); i++)
+        are_snippets = are_snippets && !plan_given(plan, of_calls[i]);
+    for (size_t i = 0; i < count; i++)
+        are_snippets = are_snippets && is_assembly(paths[i]);
+    for (size_t i = 0; are_snippets && !plan_given(plan, SETTING_INIT) && i < count; i++)
+        must_link = must_link || needs_linking(plan, paths[i]);
+    if (are_snippets && !must_link) {
+        add_snippets(plan, paths, count);
+        return;
+    }
+    if (must_link)
         warn("these cannot be snippets, so they are built as by --code; with no --arg or --bytes their function gets "
              "no argument");
-    }
     if (plan_given(plan, SETTING_INIT) || plan_given(plan, SETTING_LATE_INIT) ||
         plan_given(plan, SETTING_ONE_TIME_INIT))
         die(EXIT_BAD_INPUT, "init code is for snippets, and these are built as functions; prepare theirs with --setup");
-    build_plan_code(plan, paths, 2);
+    build_plan_code(plan, paths, count);
 }
 
 static void count_verdict(struct tally *tally, const struct judgement *it) {
@@ -96,9 +118,9 @@ enum exit_status command_versus(const struct invocation *invocation) {
     static struct live live;
     struct tally tally = {&live};
     struct plan *plan = invocation->plan;
-    prepare_outputs(plan, invocation->operands, 2);
+    prepare_outputs(plan, invocation->operands, invocation->operand_count);
     plan_set(plan, SETTING_VERSUS, span_of("yes"), SOURCE_ARGUMENTS, &(struct reason){0});
-    add_both(plan, invocation->operands);
+    add_rivals(plan, invocation->operands, invocation->operand_count);
     complete_plan(plan, NULL, 0);
     live_begin(&live, plan);
     live.consume = consume;

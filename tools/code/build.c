@@ -8,13 +8,14 @@
 
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/functions/check.h"
+#include "kernel/measure/sampling/scheduler.h"
 #include "tools/code/compilers.h"
 #include "tools/code/link.h"
 #include "tools/code/lone_function.h"
 #include "tools/support/plan_text.h"
 #include "tools/support/process.h"
 
-enum { MACRO_BYTES = SWEEP_NAME_BYTES + 32, RIVALS_LIMIT = 64, AT_ONCE_LIMIT = 16 };
+enum { MACRO_BYTES = SWEEP_NAME_BYTES + 32, RIVALS_LIMIT = PAIRED_LIMIT, AT_ONCE_LIMIT = 16 };
 
 /* One way to build the code, which is built so once for each value of a sweep. */
 struct variant {
@@ -136,7 +137,7 @@ static size_t list_variants(const struct plan *plan, const char *const *versions
                                flag_count > 1 ? variant->cflags : NULL};
         for (const char **part = parts; part < parts + COUNT_OF(parts); part++)
             if (*part)
-                text_append(variant->name, sizeof variant->name - sizeof " (64)", "%s%s", variant->name[0] ? " " : "",
+                text_append(variant->name, sizeof variant->name - sizeof " (16)", "%s%s", variant->name[0] ? " " : "",
                             *part);
         for (const struct variant *earlier = out; earlier < variant; earlier++)
             if (text_equal(earlier->name, variant->name))

@@ -43,7 +43,7 @@ static bool assemble(struct project *project, struct input *input, char **messag
     for (char *at = input->text; (at = strstr(at, "\n\t.addrsig")); at++)
         at[2] = '#'; /* Clang's hint for its linker, which GNU as does not know. */
     dprintf(copy.fd, "# 1 \"%s\"\n%s\n", strpbrk(path, "\"\\\n") ? "input" : path,
-            input->text + (strncmp(input->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
+            text_of_file(span_of(input->text)).start);
     for (const struct function *f = project->functions; f < project->functions + project->function_count; f++)
         if (!strchr(f->signature.name, ':'))
             dprintf(copy.fd, ".ifdef \"%s\"\n.globl \"%s\"\n.endif\n", f->signature.name, f->signature.name);

@@ -2,31 +2,23 @@
 
 #include "kernel/measure/sampling/driver.h"
 
-extern const struct code callee_init;
-extern const struct code callee_whole_to_whole, callee_whole_to_real, callee_whole_back_to_back;
-extern const struct code callee_real_to_whole, callee_real_to_real, callee_real_back_to_back;
-extern const struct code callee_buffer_to_whole, callee_buffer_to_real, callee_buffer_back_to_back;
-extern const struct code callee_any_to_whole, callee_any_to_real, callee_any_back_to_back;
+extern const struct code callee_init, callee_integers, callee_reals, callee_stack;
+extern const struct code callee_to_whole, callee_to_real, callee_back_to_back;
 
 enum { CACHE_LINE = 64 };
 
 /* call_code.S knows the layout. */
 struct frame {
     uint64_t function;
+    const uint8_t *rsp;
     struct arguments arguments;
-    const uint8_t *stack_top;
 };
-
-static struct arguments arguments_for(const struct callee *callee, const struct executable_function *function) {
-    struct arguments arguments = {(uintptr_t)callee->buffer, callee->buffer_bytes};
-    if (callee->argument)
-        input_number(function->takes, callee->argument, &arguments);
-    return arguments;
-}
+_Static_assert(sizeof((struct arguments){0}.stack) == 32 * sizeof(uint64_t), "call_code.S copies that many");
 
 static bool call_untimed(struct callee *callee, const struct executable_function *function, struct registers *out) {
-    struct arguments arguments = arguments_for(callee, function);
-    return process_call(callee->process, function, (uint64_t[]){arguments.rdi, arguments.rsi, arguments.xmm0}, out);
+    struct arguments arguments;
+    input_arguments(&callee->input, function, &arguments);
+    return process_call(callee->process, function, &arguments, out);
 }
 
 static void flush_in_order(const uint8_t *start, size_t size_bytes) {
@@ -42,21 +34,21 @@ static void flush_in_any_order(const uint8_t *start, size_t size_bytes) {
 static void flush(const struct callee *callee) {
     void (*visit)(const uint8_t *, size_t) = callee->flushes_in_any_order ? flush_in_any_order : flush_in_order;
     process_visit_memory(callee->process, visit);
-    visit((const uint8_t *)callee->buffer, callee->buffer_bytes);
+    for (size_t i = 0; i < callee->input.buffer_count; i++)
+        visit(callee->input.buffers[i].start, callee->input.buffers[i].size_bytes);
 }
 
 void callee_aim(const struct callee *callee, uint64_t address) {
     struct frame *frame = driver_area(callee->job, AREA_R14);
     callee->job->env->harness.slots->thread = &callee->process->thread;
-    *frame = (struct frame){address, arguments_for(callee, callee->function), callee->process->stack_top};
+    *frame = (struct frame){address, process_stack(callee->process, &callee->arguments), callee->arguments};
 }
 
 bool callee_prepare(struct job *job, void *ctx) {
     struct callee *callee = ctx;
     callee_aim(callee, callee->address);
     if (callee->refills)
-        input_fill(callee->buffer, callee->buffer_bytes, callee->fresh ? &callee->seed : &(uint64_t){BUFFER_SEED},
-                   callee->mask);
+        buffers_fill(&callee->input, callee->fresh ? callee->seed++ : 0, callee->pattern);
     if (callee->setup && !call_untimed(callee, callee->setup, &(struct registers){0}))
         return false;
     if (callee->cold)
@@ -66,44 +58,12 @@ bool callee_prepare(struct job *job, void *ctx) {
     return true;
 }
 
-static void describe_returned(uint32_t type, struct registers returned, struct reason *out) {
-    uint32_t size = type & TYPE_SIZE, kind = type_kind(type), unused_bits = 64 - 8 * size;
-    float single;
-    double real;
-    memcpy(&single, &returned.xmm0, sizeof single);
-    memcpy(&real, &returned.xmm0, sizeof real);
-    out->text[0] = '\0';
-    if (kind == TYPE_SIGNED)
-        fail(out, "%jd", (int64_t)(returned.rax << unused_bits) >> unused_bits);
-    else if (kind == TYPE_UNSIGNED || kind == TYPE_UNDECLARED)
-        fail(out, "%ju", returned.rax << unused_bits >> unused_bits);
-    else if (kind == TYPE_POINTER)
-        fail(out, "0x%jx", returned.rax);
-    else if (kind == TYPE_REAL)
-        fail(out, size == sizeof single ? "%.7g" : "%.15g", size == sizeof single ? single : real);
-}
-
 bool callee_call(struct callee *callee, struct reason *returned) {
     struct registers registers;
     if (!callee_prepare(callee->job, callee) || !call_untimed(callee, callee->function, &registers))
         return false;
-    describe_returned(callee->function->returns, registers, returned);
+    *returned = input_returned(&callee->input, callee->function->returns, registers);
     return job_heartbeat(callee->job, 0);
-}
-
-/* It starts on a page, and an overrun faults at the end of its last. */
-static bool take_buffer(struct callee *callee, struct job *job, size_t size_bytes) {
-    const struct platform *platform = job->env->platform;
-    size_t rounded = align_up(size_bytes, PAGE_BYTES), free_mib = arena_free_bytes(platform->arena) / MIB;
-    uint8_t *memory = arena_take(platform->arena, rounded + PAGE_BYTES, PAGE_BYTES);
-    if (!memory)
-        return job_conclude(job, STATUS_SKIPPED, "its buffer needs %zu MiB of memory, and %zu MiB are free",
-                            (rounded + MIB - 1) / MIB, free_mib);
-    platform->protect(platform->ctx, memory + rounded, PAGE_BYTES, ACCESS_NONE);
-    callee->buffer = (uint64_t *)memory;
-    callee->buffer_bytes = size_bytes;
-    input_fill(callee->buffer, size_bytes, &(uint64_t){BUFFER_SEED}, UINT64_MAX);
-    return true;
 }
 
 bool callee_describe(struct callee *callee) {
@@ -123,17 +83,38 @@ bool callee_describe(struct callee *callee) {
     return true;
 }
 
-static void choose_snippets(struct callee *callee, bool is_back_to_back) {
-    enum { TO_WHOLE, TO_REAL, BACK_TO_BACK };
-    const struct code bodies[][3] = {{callee_whole_to_whole, callee_whole_to_real, callee_whole_back_to_back},
-                                     {callee_real_to_whole, callee_real_to_real, callee_real_back_to_back},
-                                     {callee_buffer_to_whole, callee_buffer_to_real, callee_buffer_back_to_back},
-                                     {callee_any_to_whole, callee_any_to_real, callee_any_back_to_back}};
-    uint32_t takes = type_kind(callee->function->takes), returns = type_kind(callee->function->returns);
-    const struct code *row = bodies[takes == TYPE_UNDECLARED ? 3 : takes == TYPE_BUFFER ? 2 : takes == TYPE_REAL];
-    size_t column = is_back_to_back ? BACK_TO_BACK : returns == TYPE_REAL ? TO_REAL : TO_WHOLE;
-    callee->snippet = (struct snippet){callee_init, .body = row[column]};
-    callee->for_whole = (struct snippet){callee_init, .body = row[TO_WHOLE]};
+/* Only the arguments that it has are loaded, since nothing is taken off calls that are made back to back. */
+static struct snippet write_snippet(const struct arguments *arguments, struct code call, uint8_t *body) {
+    const struct code parts[] = {
+        {callee_stack.bytes, callee_stack.length / COUNT_OF(arguments->stack) * arguments->stack_words},
+        {callee_integers.bytes, callee_integers.length / INTEGER_REGISTERS * arguments->integer_count},
+        {callee_reals.bytes, callee_reals.length / REAL_REGISTERS * arguments->real_count},
+        call};
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); length += parts[i++].length)
+        memcpy(body + length, parts[i].bytes, parts[i].length);
+    return (struct snippet){callee_init, .body = {body, length}};
+}
+
+/* In the first layout each buffer ends at its guard page, or as near as its alignment allows, so an overrun faults. */
+static bool take_input(struct callee *callee, const struct entrant *entrant, uint64_t random) {
+    const struct plan *plan = callee->job->env->plan;
+    struct reason why;
+    if (!input_read(&callee->input, plan, entrant->executable, entrant->function, entrant->n, &why))
+        return job_conclude(callee->job, STATUS_FAILED, "%s", why.text);
+    if (!buffers_take(&callee->input, callee->job, random, BUFFER_ALIGNMENT))
+        return false;
+    callee->refills = callee->input.buffer_count > 0 && !entrant->is_back_to_back;
+    callee->fresh = callee->refills && (plan_flag(plan, SETTING_FRESH) || plan_flag(plan, SETTING_LEAK));
+    callee->is_single = callee->setup || callee->refills || callee->cold;
+    if (!callee->refills)
+        buffers_fill(&callee->input, 0, PATTERN_RANDOM);
+    input_arguments(&callee->input, callee->function, &callee->arguments);
+    struct code call = type_kind(callee->function->returns) == TYPE_REAL ? callee_to_real : callee_to_whole;
+    callee->snippet =
+        write_snippet(&callee->arguments, entrant->is_back_to_back ? callee_back_to_back : call, callee->bodies[0]);
+    callee->for_whole = write_snippet(&callee->arguments, callee_to_whole, callee->bodies[1]);
+    return true;
 }
 
 static bool has_clflushopt(const struct cpu_probe *cpu) {
@@ -150,24 +131,17 @@ bool callee_open(struct callee *callee, struct job *job, const struct entrant *e
     const struct plan *plan = job->env->plan;
     const struct executable *executable = entrant->executable;
     const struct executable_function *function = &executable->functions[entrant->function];
-    bool has_buffer = job_argument(job, "bytes") != NULL, refills = has_buffer && !entrant->is_back_to_back;
     uint64_t random = job->env->learned->start_ticks * !job->env->cpu.emulated + number;
     *callee = (struct callee){
         .job = job,
         .function = function,
         .setup = executable->header.has_setup ? &executable->functions[executable->header.function_count] : NULL,
-        .argument = has_buffer ? NULL : entrant->n,
-        .refills = refills,
-        .fresh = refills && (plan_flag(plan, SETTING_FRESH) || plan_flag(plan, SETTING_LEAK)),
         .cold = plan_flag(plan, SETTING_COLD),
-        .seed = BUFFER_SEED + ((uint64_t)number << 32),
-        .mask = UINT64_MAX};
-    callee->is_single = callee->setup || refills || callee->cold;
+        .seed = (uint64_t)number << 32};
     callee->flushes_in_any_order = callee->cold && has_clflushopt(job->env->platform->cpu);
-    choose_snippets(callee, entrant->is_back_to_back);
-    if (has_buffer && !take_buffer(callee, job, entrant->n->magnitude))
-        return false;
     next_random(&random);
+    if (!take_input(callee, entrant, number > 0 ? random ^ random >> 32 : 0))
+        return false;
     callee->process =
         process_load(job, executable, false, (struct process_layout){(uint32_t)number, random, entrant->function});
     if (!callee->process) {
@@ -181,11 +155,8 @@ bool callee_open(struct callee *callee, struct job *job, const struct entrant *e
 }
 
 void callee_close(struct callee *callee) {
-    const struct platform *platform = callee->job->env->platform;
     callee->job->env->harness.slots->thread = NULL;
-    if (callee->buffer)
-        platform->protect(platform->ctx, (uint8_t *)callee->buffer + align_up(callee->buffer_bytes, PAGE_BYTES),
-                          PAGE_BYTES, ACCESS_DATA);
+    buffers_release(&callee->input, callee->job);
     if (callee->process)
         process_unload(callee->process);
 }

@@ -1,8 +1,7 @@
 /* One of a user's functions, loaded and ready to be called with its input, the plan's set-up and cold caches. */
 #pragma once
 
-#include "kernel/measure/functions/input.h"
-#include "kernel/measure/process/process.h"
+#include "kernel/measure/functions/buffers.h"
 
 /* What is to be called. */
 struct entrant {
@@ -17,14 +16,15 @@ struct callee {
     struct process *process;
     const struct executable_function *function, *setup; /* The second may be NULL. */
     uint64_t address, empty;                            /* The second only returns. */
-    const struct number *argument;                      /* NULL unless it takes a number. */
-    uint64_t *buffer;                                   /* NULL unless it takes one. */
-    size_t buffer_bytes;
+    struct input input;
+    struct arguments arguments;
     bool refills, fresh, cold, flushes_in_any_order;
-    bool is_single;      /* Each call needs `callee_prepare`, so a sample holds only one. */
-    uint64_t seed, mask; /* For the next input. */
+    bool is_single; /* Each call needs `callee_prepare`, so a sample holds only one. */
+    uint64_t seed;  /* Of the next input. */
+    enum pattern pattern;
     /* Each copy of the body calls what the callee is aimed at. The second is for a function that returns an integer. */
     struct snippet snippet, for_whole;
+    uint8_t bodies[2][KIB];
 };
 
 /* With the job's value of `arg` or `bytes`. */

@@ -96,6 +96,14 @@ bool functions_check(const struct plan *plan, struct reason *why) {
     return true;
 }
 
+bool functions_have_library(const struct plan *plan) {
+    struct executable executable;
+    for (struct code row = plan_bytes(plan, SETTING_CODE_BASE64); executable_take(&row, &executable);)
+        if (executable.header.linking != LINKED_ALONE)
+            return true;
+    return false;
+}
+
 size_t functions_memory(const struct plan *plan) {
     struct executable executable;
     size_t program = 0, buffers = 0;

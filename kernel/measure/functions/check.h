@@ -10,5 +10,6 @@ bool functions_executable(const struct plan *plan, size_t index, struct executab
 bool functions_check(const struct plan *plan, struct reason *why);
 /* Its `arg` or its `bytes`. For a function of nothing, one with no name. */
 struct parameter functions_parameter(const struct plan *plan, const struct executable *executable, size_t index);
+bool functions_have_library(const struct plan *plan);
 /* What the largest of them takes from the arena, its buffers included. */
 size_t functions_memory(const struct plan *plan);

@@ -196,8 +196,8 @@ static uint64_t bits_of(uint32_t type, const struct number *number) {
 /* The System V ABI for x86-64, section 3.2.3. A slice goes in two registers, or else wholly on the stack. */
 void input_arguments(const struct input *input, const struct executable_function *function, struct arguments *out) {
     const struct buffer *buffer = input->buffers;
-    size_t integers = 0, reals = 0;
-    *out = (struct arguments){.reals = {bits_of(TYPE_REAL + 8, &input->items[0].value)}};
+    *out = (struct arguments){.reals = {bits_of(TYPE_REAL + 8, &input->items[0].value)},
+                              .real_count = is_undeclared(function)};
     for (size_t i = 0; i < input->item_count && !takes_nothing(function); i++) {
         const struct item *item = &input->items[i];
         uint32_t type = type_of(function, i, item);
@@ -205,8 +205,8 @@ void input_arguments(const struct input *input, const struct executable_function
                             item->value.magnitude};
         size_t count = type_kind(type) == TYPE_SLICE ? 2 : 1;
         bool is_real = type_kind(type) == TYPE_REAL;
-        bool spills = is_real ? reals == REAL_REGISTERS : integers + count > INTEGER_REGISTERS;
-        size_t *used = spills ? &out->stack_words : is_real ? &reals : &integers;
+        bool spills = is_real ? out->real_count == REAL_REGISTERS : out->integer_count + count > INTEGER_REGISTERS;
+        size_t *used = spills ? &out->stack_words : is_real ? &out->real_count : &out->integer_count;
         memcpy((spills ? out->stack : is_real ? out->reals : out->integers) + *used, words, count * sizeof *words);
         *used += count;
     }

@@ -21,7 +21,7 @@ static bool choose_class(struct job *job, void *ctx) {
     struct experiment *experiment = ctx;
     uint64_t is_random = next_random(&experiment->state) >> 31;
     experiment->is_random[experiment->series.count] = (uint8_t)is_random;
-    experiment->callee.mask = 0 - is_random;
+    experiment->callee.pattern = (enum pattern)(PATTERN_ZEROS * (1 - is_random) + PATTERN_RANDOM * is_random);
     return callee_prepare(job, &experiment->callee);
 }
 

@@ -40,8 +40,8 @@ SETTING(INPUT, "input", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
     "Put this file in the first buffer. n is its size.", .common = "versus")
 SETTING(SETUP, "setup", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "NAME", NULL,
     "A function with the same parameters, called untimed before each call.", .common = "versus leak")
-SETTING(FRESH, "fresh", KIND_FLAG, USED_BY_PLAN, "", "no",
-    "Put new random bytes in the buffer before each call.", .shapes_results = true, .rare = true)
+SETTING(FRESH, "fresh", KIND_FLAG, USED_BY_PLAN, "", "yes",
+    "New contents in the buffers before each call. --no-fresh repeats the same ones.", .shapes_results = true, .rare = true)
 SETTING(COLD, "cold", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Flush the function's code and data from the caches before each call.", .shapes_results = true, .rare = true)
 SETTING(THROUGHPUT, "throughput", KIND_FLAG, USED_BY_PLAN, "", "no",

@@ -49,17 +49,17 @@ static bool enter(struct process *process, const uint8_t *code, uint64_t functio
     return job_conclude(process->job, STATUS_FAILED, "%s", why.text);
 }
 
-uint8_t *process_push(const struct process *process, const struct arguments *arguments) {
-    size_t size_bytes = arguments->stack_words * sizeof *arguments->stack;
-    return memcpy(process->stack_top - align_up(size_bytes, STACK_ALIGNMENT), arguments->stack, size_bytes);
+uint8_t *process_stack(const struct process *process, const struct arguments *arguments) {
+    return process->stack_top - align_up(arguments->stack_words * sizeof *arguments->stack, STACK_ALIGNMENT);
 }
 
 bool process_call(struct process *process, const struct executable_function *function,
                   const struct arguments *arguments, struct registers *returned) {
+    uint8_t *rsp = process_stack(process, arguments);
+    memcpy(rsp, arguments->stack, arguments->stack_words * sizeof *arguments->stack);
     process->entry.arguments = arguments;
     process->untimed = function->name;
-    bool called =
-        enter(process, process_call_code, process_address(process, function->slot), process_push(process, arguments));
+    bool called = enter(process, process_call_code, process_address(process, function->slot), rsp);
     process->untimed = NULL;
     *returned = process->entry.returned;
     return called;

@@ -11,7 +11,7 @@ enum { INTEGER_REGISTERS = 6, REAL_REGISTERS = 8 };
 struct arguments {
     uint64_t integers[INTEGER_REGISTERS], reals[REAL_REGISTERS];
     uint64_t stack[2 * FUNCTION_PARAMETERS_LIMIT];
-    size_t stack_words;
+    size_t integer_count, real_count, stack_words;
 };
 
 struct registers {
@@ -60,8 +60,8 @@ void process_settle(const struct process *process);
 void process_unload(struct process *process);
 
 uint64_t process_address(const struct process *process, uint32_t slot);
-/* Writes the arguments that go on the stack, which a function may overwrite. Returns RSP for the call. */
-uint8_t *process_push(const struct process *process, const struct arguments *arguments);
+/* RSP for a call, with room above it for the arguments that go on the stack. */
+uint8_t *process_stack(const struct process *process, const struct arguments *arguments);
 /* One call outside any interval. False if the job has failed. */
 bool process_call(struct process *process, const struct executable_function *function,
                   const struct arguments *arguments, struct registers *returned);

@@ -1,7 +1,6 @@
 /* Programs for a platform's `execute` that enter a process outside any interval. RSI points at the slots, which follow
  * the rest of the process's `entry`. */
 #include "kernel/measure/base/code.h"
-#include "kernel/measure/process/arguments_code.inc"
 
 .set FUNCTION, -64
 .set STACK, -56
@@ -26,7 +25,10 @@ process_call_code:
     mov rbx, rsi
     mov rsp, [rbx + STACK]
     mov rax, [rbx + ARGUMENTS]
-    LOAD_ARGUMENTS rax
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+    movq \register, [rax]
+    add rax, 8
+    .endr
     call [rbx + FUNCTION]
 process_return_code:
     mov [rbx + RETURNED], rax

@@ -3,11 +3,9 @@
 #include "kernel/measure/functions/check.h"
 #include "kernel/measure/functions/function.h"
 #include "kernel/measure/functions/leak.h"
+#include "kernel/measure/functions/rivals.h"
 #include "kernel/measure/methods/fixed_shape.h"
 #include "kernel/measure/versus/entries.h"
-
-enum { OLD, NEW, SIDES };
-static const char *const side_names[SIDES] = {"old", "new"};
 
 static const struct user_benchmark *user_of(const struct job *job) {
     return (const struct user_benchmark *)job->benchmark;
@@ -28,25 +26,32 @@ static void measure_c(struct job *job) {
 }
 
 static void measure_asm_versus(struct job *job) {
-    user_snippet_versus(job, (const struct user_snippet *[]){&user_of(job)[0].snippet, &user_of(job)[1].snippet},
-                        side_names, SIDES);
+    const struct user_benchmark *users = user_of(job);
+    const struct user_snippet *snippets[PAIRED_LIMIT];
+    const char *names[PAIRED_LIMIT];
+    for (size_t i = 0; i < users->code->rival_count; i++) {
+        snippets[i] = &users[i].snippet;
+        names[i] = users[i].name;
+    }
+    user_snippet_versus(job, snippets, names, users->code->rival_count);
 }
 
-/* The plan has all the builds of the old code, and then those of the new. */
 static void measure_c_versus(struct job *job) {
     const struct user_benchmark *user = user_of(job);
     const struct argument *swept = job_argument(job, user->code->sweep.name);
-    size_t index = swept ? swept->index : 0, builds = swept ? user->code->sweep.count : 1;
-    struct executable executables[SIDES];
-    if (functions_executable(job->env->plan, index, &executables[OLD]) &&
-        functions_executable(job->env->plan, builds + index, &executables[NEW]) &&
-        executables[NEW].header.function_count == executables[OLD].header.function_count)
-        race_functions(job,
-                       (struct entrant[]){entrant_of(job, &executables[OLD], user->function),
-                                          entrant_of(job, &executables[NEW], user->function)},
-                       side_names, SIDES);
-    else
-        job_conclude(job, STATUS_FAILED, "the plan holds no new code to compare; write it with 'baretick versus'");
+    struct rival_code *rivals = job_take(job, user->code->rival_count, sizeof *rivals);
+    struct entrant entrants[PAIRED_LIMIT];
+    const char *names[PAIRED_LIMIT];
+    for (size_t i = 0; rivals && i < user->code->rival_count; i++) {
+        if (!rival_at(job->env->plan, swept ? swept->index : 0, user->function, i, &rivals[i])) {
+            job_conclude(job, STATUS_FAILED, "the plan lacks a rival's code; write it with 'baretick versus'");
+            return;
+        }
+        entrants[i] = entrant_of(job, &rivals[i].executable, rivals[i].function);
+        names[i] = rivals[i].name;
+    }
+    if (rivals)
+        race_functions(job, entrants, names, user->code->rival_count);
 }
 
 static struct user_benchmark *add(struct user_code *code, enum origin origin, const char *prefix, struct span name) {
@@ -141,8 +146,7 @@ static struct user_benchmark *add_function(const struct plan *plan, struct user_
         *parameter++ = (struct parameter){out->sweep.name, out->sweep.list};
     *parameter = functions_parameter(plan, executable, index);
     user->function = index;
-    if (executable->header.linking != LINKED_ALONE || plan_flag(plan, SETTING_VERSUS))
-        user->benchmark.flags |= BENCH_ALONE;
+    user->benchmark.flags |= functions_have_library(plan) ? BENCH_ALONE : 0;
     user->method = measure_function;
     return user;
 }
@@ -168,18 +172,19 @@ static bool read_functions(const struct plan *plan, struct user_code *out, struc
     return true;
 }
 
-/* Two snippets become one benchmark, which finds the new one behind itself. */
+/* Snippets become one benchmark, which finds its rivals behind itself. */
 static bool pair_up(const struct plan *plan, struct user_code *out, struct reason *why) {
     struct user_benchmark *first = out->benchmarks;
     bool of_snippets =
-        out->count == SIDES && first[OLD].origin == FROM_SNIPPET_FILE && first[NEW].origin == FROM_SNIPPET_FILE;
-    if (!of_snippets && (out->count == 0 || first->origin != FROM_C))
-        return fail(why, "versus needs two snippets or two builds; write the plan with 'baretick versus'");
-    if (of_snippets) {
-        out->count = 1;
-        text_format(first->name, sizeof first->name, USER_SNIPPET_NAME);
-        *first->parameters = first[!first->parameters->name].parameters[0];
-    }
+        out->count > 0 && first->origin == FROM_SNIPPET_FILE && first[out->count - 1].origin == FROM_SNIPPET_FILE;
+    out->rival_count = of_snippets ? out->count : out->count > 0 && first->origin == FROM_C ? rivals_count(plan) : 0;
+    if (out->rival_count < 2 || out->rival_count > PAIRED_LIMIT)
+        return fail(why, "versus needs from 2 to %d rivals: files, functions of one file, or several --cflags or --cc",
+                    PAIRED_LIMIT);
+    for (size_t i = 1; of_snippets && i < out->count && !first->parameters->name; i++)
+        *first->parameters = *first[i].parameters;
+    first->benchmark.name = of_snippets ? USER_SNIPPET_NAME : first->name;
+    out->count = of_snippets ? 1 : races_count(plan);
     for (size_t i = 0; i < out->count; i++) {
         out->benchmarks[i].benchmark.measure = of_snippets ? measure_asm_versus : measure_c_versus;
         out->benchmarks[i].benchmark.flags &= ~(uint32_t)BENCH_SLOPE;

@@ -29,7 +29,7 @@ struct user_benchmark {
 /* Large, and full of pointers into itself. */
 struct user_code {
     struct user_benchmark benchmarks[USER_BENCHMARK_LIMIT];
-    size_t count;
+    size_t count, rival_count;  /* The second: in each race of `versus`. */
     struct sweep_setting sweep; /* The one that the functions were compiled for. */
 };
 
