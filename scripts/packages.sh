@@ -35,6 +35,7 @@ test chromium chromium
 test man-db man
 test g++ g++
 test rustc /usr/bin/rustc
+test cargo cargo
 test zlib1g-dev zlib.h
 test libsodium-dev sodium.h
 test ocl-icd-opencl-dev /usr/lib/x86_64-linux-gnu/libOpenCL.so

@@ -25,6 +25,7 @@ MIXED='-3, 0.5, u16[n], n/2, 2*(n+1)/4.0, -1, 1, n, f32[2*n], n%4, char[n], 9, n
     write_signatures
     run -0 baretick run --code many.c --function mixed --args "$MIXED" --arg 7,1K "${QUICK[@]}"
     holds r.jsonl 'results | map([.params.arg, .returned]) == [[7, "93094302"], [1024, "90653702"]]'
+    holds r.jsonl 'results[0] | .input == "fresh" and (.cycles == null or (.metrics.cycles_per_element.value * 7 / .cycles - 1 | fabs < 1e-4))'
     echo 'double last(double a, double b, double c, double d, double e, double f, double g, double h, float i, double j) { return a + h * 10 + i * 100 + j * 1000; }' >reals.c
     run -0 baretick run --code reals.c --function last --args '1,0,0,0,0,0,0,2,3,4' --cflags -flto "${QUICK[@]}"
     holds r.jsonl 'result("c.last").returned == "4321"'

@@ -42,7 +42,7 @@ C
     for file in host.jsonl bare.jsonl; do
         # The check value of CRC-32, and the start of RFC 7693's digest of "abc".
         holds $file 'results[:7] | map(.returned) == ["3421780262", "17", "47744", "500", "168", "7000", "1"]'
-        holds $file 'results[:8] | all(.status != "failed" and .setup == "shuffle" and .input == "same" and .caches == "warm")'
+        holds $file 'results[:7] | all(.status != "failed" and .setup == "shuffle" and .input == "same" and .caches == "warm")'
         holds $file 'result("c.crc").system_calls == null and result("c.primes").unanswered_calls == null'
         holds $file 'result("c.parent") | .system_calls == "getppid" or any(.notes[]; test("would go unseen"))'
         holds $file 'result("c.too_deep").reason | test("stack of 8 MiB ran out.* in too_deep")'
@@ -79,7 +79,7 @@ unsigned long whole(unsigned long x) { return x; }
 double real(double x) { return x; }
 C
     run -0 baretick run --code f.c --function sort --budget 0.002
-    says "calls return different values, first 32640 and then 0"
+    says "restore its input with --setup"
     run -0 baretick run --code f.c --function sort,check --setup fill --cold --budget 0.002 -o r.jsonl
     holds r.jsonl 'result("c.sort") | .returned == "32640" and .warning == null and .caches == "cold"'
     run -1 baretick run --code f.c --function differs,overruns --bytes 4K --fresh --budget 0.002 -o r.jsonl

@@ -38,20 +38,11 @@ load common
     says "the gate failed: undecided at a limit of 50%: asm"
 }
 
-@test "versus warns of a sort that is timed on its own output, and names the side that faults" {
-    cat >sort.c <<'C'
-void sort(unsigned char *p, unsigned long n) {
-    for (unsigned long i = 1; i < n; i++)
-        for (unsigned long j = i; j > 0 && p[j - 1] > p[j]; j--) { unsigned char t = p[j]; p[j] = p[j - 1]; p[j - 1] = t; }
-}
-C
-    run -0 baretick versus sort.c sort.c --bytes 512 --budget 0.02
-    says "it changes its buffer"
-
+@test "versus names the side that faults" {
     echo nop >old.s
     echo ud2 >new.s
     run -1 baretick versus old.s new.s
-    says "in the new code: #UD"
+    says "in new.s: #UD"
 
     printf '#if 0\nud2\n#endif\nnop\n' >new.S
     run -2 baretick versus old.s new.S

@@ -150,7 +150,8 @@ static void check_growth(struct job *job, const struct entrant *entrant, double 
 }
 
 /* A parser that gives up at the first random byte has no cost per byte. */
-static void add_per_byte(struct job *job, const struct entrant *entrant, double cost) {
+static void add_per_element(struct job *job, const struct entrant *entrant, double cost) {
+    bool by_bytes = job_argument(job, "bytes") != NULL;
     struct result *result = job->result;
     double n = entrant->n->real;
     struct number fewer = {
@@ -159,13 +160,13 @@ static void add_per_byte(struct job *job, const struct entrant *entrant, double 
         cost - cost_at(job, *entrant, &fewer) < larger(n / BYTES_A_CYCLE_MOST, (GROWTH_LEAST - 1) * cost))
         result->warning =
             result_text(result,
-                        "the cost does not depend on the size from %.15g to %.15g, so there is none per byte: it may "
+                        "the cost does not depend on the size from %.15g to %.15g, so there is none per %s: it may "
                         "give up on random input. Give it real input with --input",
-                        fewer.real, n);
+                        fewer.real, n, by_bytes ? "byte" : "element");
     else if (known(result->cycles))
-        report_scaled(job, "cycles_per_byte", 1 / n, "cycles");
+        report_scaled(job, by_bytes ? "cycles_per_byte" : "cycles_per_element", 1 / n, "cycles");
     else
-        job_metric(job, "ticks_per_byte", result->ticks / n, "ticks");
+        job_metric(job, by_bytes ? "ticks_per_byte" : "ticks_per_element", result->ticks / n, "ticks");
 }
 
 static void report_spread(struct job *job, const struct call_series *series, const struct estimate *estimate) {
@@ -207,8 +208,10 @@ static void measure(struct job *job, struct entrant *entrant) {
     }
     if (unsteadiness(job, series).text[0])
         result->warning = result_text(result, "%s", unsteadiness(job, series).text);
-    if (entrant->n && job_argument(job, "bytes") && entrant->n->real > 0)
-        add_per_byte(job, entrant, cost);
+    bool has_buffer =
+        job_argument(job, "bytes") || text_holds(text_or(plan_text(job->env->plan, SETTING_ARGS), ""), '[');
+    if (entrant->n && has_buffer && entrant->n->real > 0)
+        add_per_element(job, entrant, cost);
     else if (entrant->n && !result->warning && !entrant->is_back_to_back)
         check_growth(job, entrant, cost, series->empty / 2);
     if (plan_flag(job->env->plan, SETTING_ONCE))
