@@ -2,13 +2,12 @@
  * Writes the table of isa.*, and for op.* the code of the forms named, as in `add.r64-r64`. It runs no instruction that
  * it describes, so every machine builds the same table. */
 #define STB_DS_IMPLEMENTATION
+#include <inttypes.h>
 #include <stb_ds.h>
 
 #include "scripts/isa/extensions.h"
-#include "scripts/isa/macro.h"
 #include "scripts/isa/rules.h"
 #include "scripts/isa/table.h"
-#include "scripts/isa/variations.h"
 
 /* By group and mnemonic; then registers before memory, and narrow before wide. */
 static int compare_forms(const void *first, const void *second) {
@@ -20,6 +19,22 @@ static int compare_forms(const void *first, const void *second) {
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
     return 0;
+}
+
+static void write_bytes(FILE *out, const struct machine_code *code) {
+    for (size_t i = 0; i < code->length; i++)
+        (void)fprintf(out, "%s%u", i ? ", " : ".byte ", code->bytes[i]);
+}
+
+/* One case of the assembler macro FROM_ISA, through which op.* takes code from isa.*: see benches/forms.h. */
+static void macro_add(FILE *out, const struct form *form, const char *name, bool latency, const struct draft *draft) {
+    (void)fprintf(out, ".ifc \\wanted,%s.%s\n", name, latency ? "latency" : "throughput");
+    (void)fprintf(out, "BEGIN_FORM \\name, \"\\form\", %#" PRIx64 ", %u, %s, \"", needs_of(form), draft->instructions,
+                  latency ? "BENCH_LATENCY" : "0");
+    write_bytes(out, &draft->init);
+    (void)fputs("\", generated=1\n", out);
+    write_bytes(out, &draft->body);
+    (void)fputs("\nEND\n.exitm\n.endif\n", out);
 }
 
 static bool is_among(const char *name, char *const *names) {
@@ -74,7 +89,7 @@ int main(int count, char **arguments) {
     FILE *table = create(arguments[1]), *macros = create(arguments[2]);
     struct form *forms = find_forms();
     qsort(forms, arrlenu(forms), sizeof *forms, compare_forms);
-    macro_begin(macros);
+    (void)fputs(".macro FROM_ISA wanted, name, form\n", macros);
     for (size_t i = 0; i < arrlenu(forms); i++)
         for (enum variation variation = PLAIN; is_listed(&forms[i]) && variation < VARIATION_COUNT; variation++) {
             struct form form = forms[i];
@@ -82,7 +97,7 @@ int main(int count, char **arguments) {
             if (has_variation(&forms[i], variation))
                 add_form(&form, arguments + 3, macros);
         }
-    macro_end(macros);
+    (void)fputs(".error \"isa.* has no code for \\wanted\"\n.endm\n", macros);
     table_write(table);
     finish(macros, arguments[2]);
     finish(table, arguments[1]);

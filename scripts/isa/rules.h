@@ -35,3 +35,12 @@ struct values general_values(const struct form *form);
 struct values vector_values(const struct form *form, bool in_a_chain);
 /* Of the vector that it reads last. */
 ZydisElementType element_type(const struct form *form);
+
+/* Ways to use a form that cores treat differently from the plain one. Each has a name of its own. */
+/* Whether the table has the form, which is a plain one, in this variation too. */
+bool has_variation(const struct form *form, enum variation variation);
+/* What follows the operands in its name. */
+const char *variation_suffix(enum variation variation);
+
+/* The other mnemonics that assemblers take for it, as `sete` for `setz`. False past the last. */
+bool other_spelling(const struct form *form, size_t index, char out[ISA_NAME_BYTES]);

@@ -1,5 +1,4 @@
-#include "scripts/isa/variations.h"
-
+/* The variations of a form, and its other names. */
 #include <stdio.h>
 
 #include "kernel/measure/base/freestanding.h"

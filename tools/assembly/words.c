@@ -10,21 +10,9 @@ enum { SEARCHED_BYTES = 300, PATTERNS_LIMIT = 128 };
 static void **kept_blocks;
 static size_t kept_count;
 
-void *kept(size_t size_bytes) {
+void *keep_block(void *block) {
     kept_blocks = grow(kept_blocks, kept_count, sizeof *kept_blocks);
-    return kept_blocks[kept_count++] = allocate(size_bytes, 1);
-}
-
-char *kept_text(const char *format, ...) {
-    va_list arguments, again;
-    va_start(arguments, format);
-    va_copy(again, arguments);
-    size_t capacity = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = kept(capacity);
-    (void)vsnprintf(text, capacity, format, again);
-    va_end(again);
-    va_end(arguments);
-    return text;
+    return kept_blocks[kept_count++] = block;
 }
 
 char *kept_span(struct span text) {

@@ -8,8 +8,10 @@
 
 #define BLANKS " \t"
 
-void *kept(size_t size_bytes);
-char *kept_text(const char *format, ...) PRINTF_LIKE(1);
+/* Takes over a block from malloc, and returns it. */
+void *keep_block(void *block);
+#define kept(size_bytes) keep_block(allocate(size_bytes, 1))
+#define kept_text(...) ((char *)keep_block(allocate_text(__VA_ARGS__)))
 char *kept_span(struct span text);
 void kept_release(void);
 

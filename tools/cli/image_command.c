@@ -38,12 +38,13 @@ static void add_companions(struct disk_contents *contents) {
     }
 }
 
-static void copy_out(const void *ctx, FILE *out) {
-    const struct memory_file *image = ctx;
+static void copy_out(struct memory_file image, const char *path) {
+    FILE *out = output_begin(path, OUTPUT_IMAGE);
     char chunk[64 * KIB];
     ssize_t length;
-    for (off_t at = 0; (length = pread(image->fd, chunk, sizeof chunk, at)) > 0; at += length)
+    for (off_t at = 0; (length = pread(image.fd, chunk, sizeof chunk, at)) > 0; at += length)
         (void)fwrite(chunk, 1, (size_t)length, out);
+    output_end(out, path);
 }
 
 enum exit_status command_image(const struct invocation *invocation) {
@@ -61,8 +62,7 @@ enum exit_status command_image(const struct invocation *invocation) {
     struct disk_contents contents = disk_essentials(plan);
     add_companions(&contents);
     prepare_image_output(plan, path);
-    struct memory_file image = ends_in(path, ".iso") ? disk_make_iso(&contents) : disk_make_usb(&contents);
-    output_write(path, OUTPUT_IMAGE, copy_out, &image);
+    copy_out(ends_in(path, ".iso") ? disk_make_iso(&contents) : disk_make_usb(&contents), path);
     printf("Wrote %s. %s, and boot that %s.\n", path,
            ends_in(path, ".iso") ? "Attach it as a CD" : "Copy it over a whole USB stick",
            plan_given(plan, SETTING_SIGN) ? "where the certificate is enrolled" : "with Secure Boot off");

@@ -7,16 +7,13 @@
 #include "tools/results/gate.h"
 #include "tools/session/files.h"
 
-struct boots {
-    const struct recorded_run *first, *end;
-};
-
 /* As they were written, so that nothing is lost that this release does not understand. */
-static void write_records(const void *ctx, FILE *out) {
-    const struct boots *boots = ctx;
-    for (const struct recorded_run *run = boots->first; run < boots->end; run++)
+static void write_records(const char *path, const struct recorded_run *run, const struct recorded_run *end) {
+    FILE *out = output_begin(path, OUTPUT_RECORDS);
+    for (; run < end; run++)
         for (size_t i = 0; i < run->count; i++)
             (void)fprintf(out, "%s\n", run->records[i]->json);
+    output_end(out, path);
 }
 
 enum exit_status command_show(const struct invocation *invocation) {
@@ -41,7 +38,7 @@ enum exit_status command_show(const struct invocation *invocation) {
         write_files(plan, &comparison);
     }
     if (plan_given(plan, SETTING_OUTPUT))
-        output_write(plan_text(plan, SETTING_OUTPUT), OUTPUT_RECORDS, write_records, &(struct boots){first, end});
+        write_records(plan_text(plan, SETTING_OUTPUT), first, end);
     for (const struct recorded_run *run = first; run < end; run++) {
         if (end - first > 1)
             printf("%s=== Boot %td of %zu ===\n", run > first ? "\n" : "", run - runs.runs + 1, runs.count);

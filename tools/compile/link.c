@@ -55,9 +55,7 @@ static void lay_out(const struct pieces *pieces, struct piece *piece, struct are
 static struct code close_area(struct area *area) {
     if (fclose(area->out) != 0)
         die(EXIT_FELL_SHORT, "out of memory");
-    char *bytes = memcpy(kept(area->length), area->bytes, area->length);
-    free(area->bytes);
-    return (struct code){(uint8_t *)(area->bytes = bytes), area->length};
+    return (struct code){keep_block(area->bytes), area->length};
 }
 
 static bool check(const struct pieces *pieces, enum form form, const char *what, struct reason *why) {

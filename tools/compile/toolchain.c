@@ -7,17 +7,8 @@
 #include <unistd.h>
 
 #include "tools/assembly/words.h"
-#include "tools/support/process.h"
 
 enum { LINES_RELAYED = 30 };
-
-void command_add(struct command_line *line, const char *const *words) {
-    for (; *words; words++) {
-        if (line->count + 1 == COUNT_OF(line->words))
-            die(EXIT_BAD_INPUT, "the compiler would get more than %zu arguments", line->count);
-        line->words[line->count++] = *words;
-    }
-}
 
 void command_add_split(struct command_line *line, const char *text) {
     for (struct span rest = span_of(text); rest.length > 0;) {

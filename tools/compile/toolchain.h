@@ -3,19 +3,10 @@
 #pragma once
 
 #include "kernel/measure/plan/plan.h"
-#include "tools/support/tool.h"
+#include "tools/support/process.h"
 
 #define SOURCE_LIMIT_BYTES (16 * MIB)
 
-/* A program and its arguments. Start from all zeros. */
-struct command_line {
-    const char *words[256];
-    size_t count;
-};
-
-/* Up to a NULL. The words are not copied. */
-void command_add(struct command_line *line, const char *const *words);
-#define COMMAND_ADD(line, ...) command_add(line, (const char *[]){__VA_ARGS__, NULL})
 /* Splits at blanks. */
 void command_add_split(struct command_line *line, const char *text);
 /* A path in a form that no tool takes for a flag or a response file. */

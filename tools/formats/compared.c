@@ -125,8 +125,8 @@ static void add_sides(struct view_section *head, const struct comparison *compar
     for (size_t side = 0; side < comparison->side_count; side++)
         section_say(head, TONE_PLAIN, comparison->side_count > 1 ? LETTER(side) : "", "%s",
                     side_title(&comparison->sides[side]).text);
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        section_say(head, TONE_WARNING, "", "Warning: %s", comparison->warnings[i]);
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        section_say(head, TONE_WARNING, "", "Warning: %s", comparison->warnings.items[i]);
 }
 
 struct view *view_of_differences(const struct comparison *comparison, bool verbose) {

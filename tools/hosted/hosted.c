@@ -2,7 +2,6 @@
 
 #include "kernel/measure/run/run.h"
 #include "tools/hosted/isolation.h"
-#include "tools/hosted/thread_pairs.h"
 #include "tools/support/tool.h"
 
 /* Room for the harness and for any benchmark with no `samples` setting. Pages that are not touched cost nothing. */
@@ -74,6 +73,22 @@ static void try_another_core(void *ctx) {
     isolation_move_on(&hosted.isolation);
 }
 
+static bool may_use(size_t cpu) {
+    return hosted.isolation.allowed.has[cpu];
+}
+
+/* The task for our own CPU starts last, or it would spin there before we had started its partner. */
+static bool run_pair(const struct cpu_task tasks[2], struct reason *why) {
+    size_t far = tasks[0].cpu == os_cpu_now();
+    struct os_thread *first = os_thread_start(&tasks[far], why);
+    struct os_thread *second = first ? os_thread_start(&tasks[1 - far], why) : NULL;
+    if (first)
+        os_thread_join(first);
+    if (second)
+        os_thread_join(second);
+    return second != NULL;
+}
+
 static void work_isolated(void) {
     isolation_enter(&hosted.isolation);
     hosted.work(hosted.argument);
@@ -100,6 +115,7 @@ static bool contain(void *ctx, void (*work)(void *argument), void *argument, str
 }
 
 void hosted_run(const struct plan *plan, const struct listener *listener) {
+    static const struct cpu_pairs pairs = {OS_CPU_LIMIT, may_use, run_pair};
     hosted.listener = *listener;
     hosted.arena.size_bytes = BASE_ARENA_BYTES + SELECTION_BYTES + user_code_memory(plan) +
                               2 * sizeof(uint64_t) * (size_t)larger(plan_number(plan, SETTING_SAMPLES), 0);
@@ -124,7 +140,7 @@ void hosted_run(const struct plan *plan, const struct listener *listener) {
         .take_stack = os_take_stack,
         .linux_kernel = os_linux_kernel(),
         .pmu = os_pmu(),
-        .pairs = thread_pairs(&hosted.isolation.allowed),
+        .pairs = &pairs,
         .heartbeat = heartbeat,
         .sleep = os_sleep,
         .busy_time = ON_LINUX ? os_busy_time : NULL,

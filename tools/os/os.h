@@ -4,6 +4,7 @@
 
 #include "kernel/measure/harness/harness.h"
 #include "kernel/measure/plan/plan.h"
+#include "kernel/measure/platform/cpu_pairs.h"
 
 /* A platform's `target`. */
 extern const char os_name[];
@@ -56,6 +57,9 @@ enum worker_state { WORKER_BUSY, WORKER_DONE, WORKER_STALLED, WORKER_DIED };
 enum worker_state os_worker_await(int milliseconds, struct reason *why);
 /* Ends one that is busy. */
 void os_worker_stop(void);
+/* A thread of the worker, held to the task's CPU. NULL if it could not be started. The task has to outlive it. */
+struct os_thread *os_thread_start(const struct cpu_task *task, struct reason *why);
+void os_thread_join(struct os_thread *thread);
 /* Faults are caught in the worker only. */
 bool os_execute(void *ctx, const struct program *program, struct fault *fault);
 

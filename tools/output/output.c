@@ -20,7 +20,7 @@ static const int endings[] = {SIGINT, SIGTERM,
 
 /* The new file, under a name of its own beside the old one. There is one at a time. */
 static struct {
-    char *name;
+    char *name, *successor_of;
     void (*handlers[COUNT_OF(endings)])(int);
     volatile sig_atomic_t ending;
 } draft;
@@ -165,15 +165,19 @@ static void finish(FILE *file, const char *path) {
         cannot_write(EXIT_FELL_SHORT, path);
 }
 
-void output_write(const char *path, enum output_kind kind, void (*write)(const void *ctx, FILE *out), const void *ctx) {
-    char *name = name_to_replace(path);
+FILE *output_begin(const char *path, enum output_kind kind) {
+    draft.successor_of = name_to_replace(path);
     /* Again, for a file that has appeared since, such as our own under a name that differs only in case. */
-    if (name)
+    if (draft.successor_of)
         refuse_another_kind("this", path, kind);
-    FILE *file = name ? draft_begin(name) : open_directly(path);
+    FILE *file = draft.successor_of ? draft_begin(draft.successor_of) : open_directly(path);
     if (!file)
         cannot_write(EXIT_FELL_SHORT, path);
-    write(ctx, file);
+    return file;
+}
+
+void output_end(FILE *file, const char *path) {
+    char *name = draft.successor_of;
     flush(file, path);
     if (name && os_file_status(name).bytes > 0 && os_sync(file) != 0)
         cannot_write(EXIT_FELL_SHORT, path);
@@ -215,11 +219,6 @@ struct sink journal_sink(struct journal *journal) {
     return (struct sink){append, journal};
 }
 
-static void write_held(const void *ctx, FILE *out) {
-    const struct journal *journal = ctx;
-    (void)fwrite(journal->held, 1, journal->held_bytes, out);
-}
-
 /* The first name beside the older file that nothing has, so that no earlier attempt is lost either. */
 static char *partial_name(const char *older) {
     char *name = allocate_text("%s.partial", older);
@@ -238,7 +237,9 @@ void journal_flush(struct journal *journal, bool worth_keeping) {
             journal->partial = partial_name(journal->older);
         }
         const char *name = text_or(journal->partial, journal->path);
-        output_write(name, journal->kind, write_held, journal);
+        FILE *file = output_begin(name, journal->kind);
+        (void)fwrite(journal->held, 1, journal->held_bytes, file);
+        output_end(file, name);
         if (journal->older)
             os_copy_rights(journal->older, name);
         journal->file = open_directly(name);

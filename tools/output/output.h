@@ -14,8 +14,9 @@ void output_check(const char *flag, const char *path, enum output_kind kind);
 /* Whether two paths lead to one file, or would once it was written. `stream` is what "-" stands for in the second. */
 bool output_is_same(const char *path, const char *other, FILE *stream);
 
-/* Whole or not at all: after a failure or an interrupt, nothing is left of it. */
-void output_write(const char *path, enum output_kind kind, void (*write)(const void *ctx, FILE *out), const void *ctx);
+/* Whole or not at all: after a failure or an interrupt, nothing is left of it. One file at a time. */
+FILE *output_begin(const char *path, enum output_kind kind);
+void output_end(FILE *file, const char *path);
 
 /* A file that grows as a run goes on, so that one which dies keeps all that it finished. Where there is an older file,
  * it grows beside that as NAME.partial, and takes its place only once the run has ended. */

@@ -10,23 +10,6 @@
 #define FIRMWARE_LIMIT_BYTES (16 * MIB)
 #define TPM_ADDRESS 0xfed40000
 
-struct words {
-    const char **items;
-    size_t count;
-};
-
-static void add_all(struct words *words, const char *const *more) {
-    for (;; more++) {
-        words->items = grow(words->items, words->count, sizeof *words->items);
-        words->items[words->count] = *more;
-        if (!*more)
-            return;
-        words->count++;
-    }
-}
-
-#define ADD(words, ...) add_all(words, (const char *[]){__VA_ARGS__, NULL})
-
 static char *read_firmware(const char *path, size_t *length) {
     char *bytes = read_file(path, FIRMWARE_LIMIT_BYTES, length);
     if (!bytes || *length > FIRMWARE_LIMIT_BYTES)
@@ -35,18 +18,18 @@ static char *read_firmware(const char *path, size_t *length) {
 }
 
 /* From a copy in memory: the firmware writes to its variables, and a path with a comma would need escaping. */
-static void add_flash(struct words *words, const char *path, bool read_only) {
+static void add_flash(struct command_line *line, const char *path, bool read_only) {
     size_t length;
     char *bytes = read_firmware(path, &length);
-    ADD(words, "-drive",
-        allocate_text("if=pflash,format=raw,readonly=%s,file=%s", read_only ? "on" : "off",
-                      memory_file(bytes, length).path));
+    COMMAND_ADD(line, "-drive",
+                allocate_text("if=pflash,format=raw,readonly=%s,file=%s", read_only ? "on" : "off",
+                              memory_file(bytes, length).path));
     free(bytes);
 }
 
 /* OVMF waits 1.5 s for a TPM, unless its registers read as all ones, as they do on a board with none. QEMU has zeros
  * there, so this ROM is padded with ones down to them. That halves a boot, and with --icount saves more. */
-static void add_rom(struct words *words, const struct ovmf *ovmf) {
+static void add_rom(struct command_line *line, const struct ovmf *ovmf) {
     size_t size_bytes = (1ULL << 32) - TPM_ADDRESS, at = size_bytes, length;
     char *rom = memset(allocate(size_bytes, 1), 0xff, size_bytes);
     const char *parts[] = {ovmf->code, ovmf->variables};
@@ -57,7 +40,7 @@ static void add_rom(struct words *words, const struct ovmf *ovmf) {
         memcpy(rom + (at -= length), bytes, length);
         free(bytes);
     }
-    ADD(words, "-bios", allocate_text("%s", memory_file(rom, size_bytes).path));
+    COMMAND_ADD(line, "-bios", allocate_text("%s", memory_file(rom, size_bytes).path));
     free(rom);
 }
 
@@ -71,34 +54,34 @@ static bool needs_flash(const struct plan *plan, bool kvm, const char *const *ex
 }
 
 /* Boot index 1 leaves 0 for a -kernel that the user adds. */
-static void add_stick(struct words *words, const struct plan *plan) {
+static void add_stick(struct command_line *line, const struct plan *plan) {
     struct disk_contents contents = disk_essentials(plan);
-    ADD(words, "-drive", allocate_text("if=none,id=stick,format=raw,file=%s", disk_make_usb(&contents).path), "-device",
-        "usb-storage,drive=stick,bootindex=1");
+    COMMAND_ADD(line, "-drive", allocate_text("if=none,id=stick,format=raw,file=%s", disk_make_usb(&contents).path),
+                "-device", "usb-storage,drive=stick,bootindex=1");
 }
 
-const char **qemu_command(const struct plan *plan, bool kvm, const char *const *extra) {
-    struct words words = {0};
+struct command_line qemu_command(const struct plan *plan, bool kvm, const char *const *extra) {
+    struct command_line line = {0};
     struct ovmf ovmf = locate_ovmf(plan);
-    ADD(&words, plan_text(plan, SETTING_QEMU), "-accel", kvm ? "kvm" : "tcg", "-machine", "q35", "-cpu", "max", "-m",
-        "256", "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot", "-serial", "stdio", "-device",
-        "qemu-xhci");
+    COMMAND_ADD(&line, plan_text(plan, SETTING_QEMU), "-accel", kvm ? "kvm" : "tcg", "-machine", "q35", "-cpu", "max",
+                "-m", "256", "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot", "-serial", "stdio",
+                "-device", "qemu-xhci");
     if (needs_flash(plan, kvm, extra)) {
-        add_flash(&words, ovmf.code, ovmf.variables != NULL);
+        add_flash(&line, ovmf.code, ovmf.variables != NULL);
         if (ovmf.variables)
-            add_flash(&words, ovmf.variables, false);
+            add_flash(&line, ovmf.variables, false);
     } else {
-        add_rom(&words, &ovmf);
+        add_rom(&line, &ovmf);
     }
     if (plan_given(plan, SETTING_CPU))
-        ADD(&words, "-smp", allocate_text("%.0f", plan_number(plan, SETTING_CPU) + 1));
+        COMMAND_ADD(&line, "-smp", allocate_text("%.0f", plan_number(plan, SETTING_CPU) + 1));
     if (plan_given(plan, SETTING_ICOUNT))
-        ADD(&words, "-icount", allocate_text("shift=%s,sleep=off", plan_text(plan, SETTING_ICOUNT)));
+        COMMAND_ADD(&line, "-icount", allocate_text("shift=%s,sleep=off", plan_text(plan, SETTING_ICOUNT)));
     if (plan_is(plan, SETTING_ON, "qemu-linux"))
-        ADD(&words, "-kernel", locate_kernel(plan), "-initrd", allocate_text("%s", guest_make_initramfs(plan).path),
-            "-append", (GUEST_KERNEL_ARGUMENTS));
+        COMMAND_ADD(&line, "-kernel", locate_kernel(plan), "-initrd",
+                    allocate_text("%s", guest_make_initramfs(plan).path), "-append", (GUEST_KERNEL_ARGUMENTS));
     else
-        add_stick(&words, plan);
-    add_all(&words, extra);
-    return words.items;
+        add_stick(&line, plan);
+    command_add(&line, extra);
+    return line;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/measure/plan/plan.h"
+#include "tools/support/process.h"
 
 /* Builds the boot media in memory. `extra` is the user's, ends with NULL, and goes last. */
-const char **qemu_command(const struct plan *plan, bool kvm, const char *const *extra);
+struct command_line qemu_command(const struct plan *plan, bool kvm, const char *const *extra);

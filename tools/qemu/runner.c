@@ -10,7 +10,6 @@
 #include "tools/qemu/locate.h"
 #include "tools/results/reader.h"
 #include "tools/session/monitor.h"
-#include "tools/support/process.h"
 
 struct guest {
     struct monitor monitor;
@@ -71,17 +70,16 @@ static void follow(struct guest *guest, int serial_fd, bool kvm) {
 /* Returns QEMU's status. */
 static int boot(struct guest *guest, bool kvm, const char *const *extra) {
     int serial[2];
-    const char **argv = qemu_command(guest->monitor.plan, kvm, extra);
+    struct command_line line = qemu_command(guest->monitor.plan, kvm, extra);
     if (pipe2(serial, O_CLOEXEC) != 0)
         die(EXIT_FELL_SHORT, "cannot make a pipe: %s", strerror(errno));
     fcntl(serial[0], F_SETPIPE_SZ, (int)MIB); /* The guest's UART loses bytes if the pipe fills while a pager waits. */
     live_progress(guest->monitor.live, "Booting");
     guest->errors = memory_file(NULL, 0);
-    pid_t pid = process_start(argv, "qemu-system-x86", serial[1], guest->errors.fd);
+    pid_t pid = process_start(line.words, "qemu-system-x86", serial[1], guest->errors.fd);
     close(serial[1]);
     follow(guest, serial[0], kvm);
     close(serial[0]);
-    free(argv);
     live_progress(guest->monitor.live, NULL);
     return process_stop(pid);
 }

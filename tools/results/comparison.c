@@ -1,10 +1,9 @@
 #include "tools/results/comparison.h"
 
-#include <stdlib.h>
+#include <stb_ds.h>
 
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/report/machine_facts.h"
-#include "tools/support/tool.h"
 
 enum { PARAMS_LIMIT = 64, WARNED_NAMES = 5 };
 
@@ -12,21 +11,6 @@ void comparison_add_side(struct comparison *comparison, const char *file, const 
     if (comparison->side_count == SIDE_LIMIT)
         die(EXIT_BAD_INPUT, "at most %d runs fit side by side; 'show --boot N' picks one from a log", SIDE_LIMIT);
     comparison->sides[comparison->side_count++] = (struct side){file, run, scale_of(run)};
-}
-
-static void add_warning(void *ctx, const char *sentence) {
-    struct comparison *comparison = ctx;
-    comparison->warnings = grow(comparison->warnings, comparison->warning_count, sizeof(char *));
-    comparison->warnings[comparison->warning_count++] = allocate_text("%s", sentence);
-}
-
-void comparison_warn(struct comparison *comparison, const char *format, ...) {
-    char text[800];
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, sizeof text, format, arguments);
-    va_end(arguments);
-    add_warning(comparison, text);
 }
 
 static int by_key(const void *a, const void *b) {
@@ -50,69 +34,40 @@ static char *format_params(const struct value *params) {
     return allocate_text("%s", text);
 }
 
-struct entry {
-    struct row row;
-    const struct result *result;
-    size_t side;
+/* A string map of stb_ds.h, in which a key that is missing has the value 0. */
+struct tally {
+    char *key;
+    size_t value;
 };
 
-static int by_identity(const struct row *a, const struct row *b) {
-    int order = strcmp(a->name, b->name);
-    order = order ? order : strcmp(a->timer, b->timer);
-    return order ? order : strcmp(a->params, b->params);
-}
-
-static int by_order(const void *a, const void *b) {
-    size_t left = ((const struct row *)a)->order, right = ((const struct row *)b)->order;
-    return (left > right) - (left < right);
-}
-
-static int by_identity_then_order(const void *a, const void *b) {
-    int order = by_identity(a, b);
-    return order ? order : by_order(a, b);
-}
-
-static struct entry *collect(const struct comparison *comparison, size_t *count) {
-    struct entry *entries = NULL;
-    *count = 0;
-    for (size_t side = 0; side < comparison->side_count; side++) {
-        const struct recorded_run *run = comparison->sides[side].run;
-        for (size_t i = 0; i < run->count; i++) {
-            const struct result *result = run->records[i]->result;
-            if (!result)
-                continue;
-            struct row row = {result->name, text_or(result->timer, ""), format_params(result->params), .order = *count};
-            entries = grow(entries, *count, sizeof *entries);
-            entries[(*count)++] = (struct entry){row, result, side};
-        }
-    }
-    return entries;
-}
-
 /* Where one run holds the same identity twice, its second is matched with the second of each other run. */
-static void make_rows(struct comparison *comparison) {
-    size_t count, first_of_identity = 0, repeat = 0;
-    struct entry *entries = collect(comparison, &count);
-    struct row *rows = comparison->rows = allocate(count, sizeof *rows);
-    if (!entries)
-        return;
-    qsort(entries, count, sizeof *entries, by_identity_then_order);
-    for (size_t i = 0; i < count; i++) {
-        bool same = i > 0 && by_identity(&entries[i].row, &rows[first_of_identity]) == 0;
-        first_of_identity = same ? first_of_identity : comparison->row_count;
-        repeat = same && entries[i].side == entries[i - 1].side ? repeat + 1 : 0;
-        struct row *row = &rows[first_of_identity + repeat];
-        if (row == rows + comparison->row_count) {
-            *row = entries[i].row;
-            row->results = allocate(comparison->side_count, sizeof(struct result *));
-            comparison->row_count++;
+static void add_results(struct comparison *comparison, size_t side, struct tally **row_numbers) {
+    const struct recorded_run *run = comparison->sides[side].run;
+    struct tally *repeats = NULL;
+    sh_new_strdup(repeats);
+    for (size_t i = 0; i < run->count; i++) {
+        const struct result *result = run->records[i]->result;
+        if (!result)
+            continue;
+        struct row row = {result->name, text_or(result->timer, ""), format_params(result->params)};
+        char *identity =
+            allocate_text("%zu %zu %s%s%s", strlen(row.name), strlen(row.timer), row.name, row.timer, row.params);
+        size_t repeat = shget(repeats, identity);
+        shput(repeats, identity, repeat + 1);
+        char *key = allocate_text("%zu %s", repeat, identity);
+        if (shgeti(*row_numbers, key) < 0) {
+            row.results = allocate(comparison->side_count, sizeof(struct result *));
+            comparison->rows = grow(comparison->rows, comparison->row_count, sizeof row);
+            comparison->rows[comparison->row_count] = row;
+            shput(*row_numbers, key, comparison->row_count++);
         } else {
-            free(entries[i].row.params);
+            free(row.params);
         }
-        row->results[entries[i].side] = entries[i].result;
+        comparison->rows[shget(*row_numbers, key)].results[side] = result;
+        free(identity);
+        free(key);
     }
-    free(entries);
-    qsort(rows, comparison->row_count, sizeof *rows, by_order);
+    shfree(repeats);
 }
 
 static void warn_of_code(struct comparison *comparison, size_t side) {
@@ -133,14 +88,17 @@ static void set_terms(struct comparison *comparison, size_t side) {
     for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++)
         if (row->results[0] && row->results[side])
             pairs[count++] = (struct result_pair){row->results[0], row->results[side]};
-    it->terms =
-        terms_between(comparison->sides[0].run, it->run, side_letter(side), (struct warner){add_warning, comparison});
+    it->terms = terms_between(comparison->sides[0].run, it->run, side_letter(side), &comparison->warnings);
     it->allowance = allowance_survey(&it->terms, pairs, count);
     free(pairs);
 }
 
 void comparison_match(struct comparison *comparison) {
-    make_rows(comparison);
+    struct tally *row_numbers = NULL;
+    sh_new_strdup(row_numbers);
+    for (size_t side = 0; side < comparison->side_count; side++)
+        add_results(comparison, side, &row_numbers);
+    shfree(row_numbers);
     for (size_t side = 0; side < comparison->side_count; side++) {
         const struct recorded_run *run = comparison->sides[side].run;
         if (value_flag(run->head, "emulated"))
@@ -159,10 +117,10 @@ void comparison_free(struct comparison *comparison) {
         free(comparison->rows[i].params);
         free(comparison->rows[i].results);
     }
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        free(comparison->warnings[i]);
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        free(comparison->warnings.items[i]);
     free(comparison->rows);
-    free(comparison->warnings);
+    free(comparison->warnings.items);
 }
 
 const struct result *row_result(const struct row *row, size_t side) {

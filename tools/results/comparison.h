@@ -19,7 +19,6 @@ struct row {
     const char *name, *timer;
     char *params;                  /* In one spelling; empty for none. */
     const struct result **results; /* One for each side; NULL where it has none. */
-    size_t order;
 };
 
 struct comparison {
@@ -27,8 +26,7 @@ struct comparison {
     size_t side_count;
     struct row *rows; /* In the order in which they first appear. */
     size_t row_count;
-    char **warnings;
-    size_t warning_count;
+    struct warnings warnings;
 };
 
 static inline char side_letter(size_t side) {
@@ -38,7 +36,7 @@ static inline char side_letter(size_t side) {
 /* The runs have to outlive the comparison. Dies past SIDE_LIMIT. */
 void comparison_add_side(struct comparison *comparison, const char *file, const struct recorded_run *run);
 void comparison_match(struct comparison *comparison);
-void comparison_warn(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+#define comparison_warn(comparison, ...) warnings_add(&(comparison)->warnings, allocate_text(__VA_ARGS__))
 void comparison_free(struct comparison *comparison);
 
 /* For a side that has none, a result of which nothing is known. */

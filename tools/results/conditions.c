@@ -5,7 +5,6 @@
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/plan/settings.h"
 #include "kernel/measure/stats/stats.h"
-#include "tools/support/tool.h"
 
 /* Two calibrations of one TSC agree far better than this. */
 #define RATE_TOLERANCE 0.002
@@ -19,18 +18,16 @@
 struct pair {
     const struct recorded_run *runs[2];
     char letter;
-    struct warner warner;
+    struct warnings *warnings;
     struct terms terms;
 };
 
-PRINTF_LIKE(2) static void say(const struct pair *pair, const char *format, ...) {
-    char text[800];
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, sizeof text, format, arguments);
-    va_end(arguments);
-    pair->warner.warn(pair->warner.ctx, text);
+void warnings_add(struct warnings *warnings, char *sentence) {
+    warnings->items = grow(warnings->items, warnings->count, sizeof sentence);
+    warnings->items[warnings->count++] = sentence;
 }
+
+#define say(pair, ...) warnings_add((pair)->warnings, allocate_text(__VA_ARGS__))
 
 struct scale scale_of(const struct recorded_run *run) {
     return (struct scale){run_tsc_hz(run), larger(value_number(run->head, "tsc_step_ticks"), 1)};
@@ -184,8 +181,8 @@ static void check_time(struct pair *pair) {
 }
 
 struct terms terms_between(const struct recorded_run *first, const struct recorded_run *second, char letter,
-                           struct warner warner) {
-    struct pair pair = {{first, second}, letter, warner, {.worth = 1, .least_stretch = 1, .most_stretch = 1}};
+                           struct warnings *warnings) {
+    struct pair pair = {{first, second}, letter, warnings, {.worth = 1, .least_stretch = 1, .most_stretch = 1}};
     pair.terms.repeated = !differs(&pair, KEYS("target", "system.kernel", "system.os", "system.firmware"));
     if (!warn_if_different(&pair, "The CPU",
                            KEYS("cpu.brand", "cpu.vendor", "cpu.family", "cpu.model", "cpu.stepping"))) {

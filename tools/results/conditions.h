@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/results/runs.h"
+#include "tools/support/tool.h"
 
 /* What a run's ticks are worth. */
 struct scale {
@@ -24,11 +25,14 @@ struct terms {
     bool repeated;
 };
 
-struct warner {
-    void (*warn)(void *ctx, const char *sentence);
-    void *ctx;
+struct warnings {
+    char **items;
+    size_t count;
 };
+
+/* Takes over the sentence. */
+void warnings_add(struct warnings *warnings, char *sentence);
 
 /* Warns of each difference. The first run is called A, and the second `letter`. */
 struct terms terms_between(const struct recorded_run *first, const struct recorded_run *second, char letter,
-                           struct warner warner);
+                           struct warnings *warnings);

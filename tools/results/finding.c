@@ -5,7 +5,6 @@
 
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/stats/stats.h"
-#include "tools/support/tool.h"
 
 /* A 95% interval reaches this many standard errors. */
 #define INTERVAL_DEVIATES 1.96

@@ -130,8 +130,8 @@ void runs_begin(struct runs *runs, const char *name, struct sink complaints) {
     *runs = (struct runs){name, complaints, .reader = {.on_record = take, .on_damage = on_damage, .ctx = runs}};
 }
 
-void runs_feed(struct runs *runs, const char *bytes, size_t length) {
-    reader_feed(&runs->reader, bytes, length);
+void runs_feed(void *runs, const char *bytes, size_t length) {
+    reader_feed(&((struct runs *)runs)->reader, bytes, length);
 }
 
 bool runs_finish(struct runs *runs) {

@@ -25,7 +25,7 @@ struct runs {
 
 /* `runs` must stay where it is from here to runs_free. */
 void runs_begin(struct runs *runs, const char *name, struct sink complaints);
-void runs_feed(struct runs *runs, const char *bytes, size_t length);
+void runs_feed(void *runs, const char *bytes, size_t length); /* It can be a sink. */
 /* False, with `refusal` set, if there is nothing that can be shown. */
 bool runs_finish(struct runs *runs);
 void runs_free(struct runs *runs);

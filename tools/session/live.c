@@ -9,10 +9,6 @@
 static void ignore(void *ctx, const char *bytes, size_t length) {
 }
 
-static void keep(void *runs, const char *bytes, size_t length) {
-    runs_feed(runs, bytes, length);
-}
-
 void live_begin(struct live *live, const struct plan *plan) {
     live->plan = plan;
     live->on_terminal = terminal_is_ours();
@@ -32,7 +28,7 @@ static void save(struct live *live, const struct value *record) {
     if (live->output.path)
         wire_write_plain(&sink, record);
     if (live->kept)
-        wire_write_plain(&(struct sink){keep, live->kept}, record);
+        wire_write_plain(&(struct sink){runs_feed, live->kept}, record);
     journal_flush(&live->output, !list_holds("run clock error", span_of(value_text(record, "type", ""))));
 }
 

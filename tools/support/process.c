@@ -12,6 +12,14 @@
 
 static volatile sig_atomic_t running;
 
+void command_add(struct command_line *line, const char *const *words) {
+    for (; *words; words++) {
+        if (line->count + 1 == COUNT_OF(line->words))
+            die(EXIT_BAD_INPUT, "%s would get more than %zu arguments", line->words[0], line->count);
+        line->words[line->count++] = *words;
+    }
+}
+
 static void stop_child_and_leave(int number) {
     if (running > 0 && kill(running, SIGKILL) == 0)
         waitpid(running, NULL, 0);

@@ -5,6 +5,16 @@
 
 #include "tools/support/tool.h"
 
+/* A program and its arguments. Start from all zeros. */
+struct command_line {
+    const char *words[256];
+    size_t count;
+};
+
+/* Up to a NULL. The words are not copied. */
+void command_add(struct command_line *line, const char *const *words);
+#define COMMAND_ADD(line, ...) command_add(line, (const char *[]){__VA_ARGS__, NULL})
+
 /* Returns 0 in the child. */
 pid_t process_fork(void);
 /* Starts a program with no input. Dies, naming the Debian `package`, if it is not installed. */

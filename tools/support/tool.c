@@ -2,29 +2,16 @@
 #include "tools/support/tool.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-static void say(const char *format, va_list arguments) {
+void warn(const char *format, ...) {
     char message[1000];
+    va_list arguments;
+    va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     (void)fflush(stdout);
     struct sink errors = file_sink(stderr);
     sink_line(&errors, "baretick: %s", message);
-}
-
-void warn(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-}
-
-void die(enum exit_status status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-    exit((int)status);
 }
 
 static void *checked(void *memory) {
@@ -33,20 +20,22 @@ static void *checked(void *memory) {
     return memory;
 }
 
+#define STB_DS_IMPLEMENTATION
+#define STBDS_REALLOC(ctx, memory, size_bytes) checked(realloc(memory, size_bytes))
+#define STBDS_FREE(ctx, memory) free(memory)
+#include <stb_ds.h>
+
 void *allocate(size_t count, size_t size_bytes) {
     return checked(calloc(count ? count : 1, size_bytes));
 }
 
 char *allocate_text(const char *format, ...) {
-    va_list arguments, again;
+    char *text;
+    va_list arguments;
     va_start(arguments, format);
-    va_copy(again, arguments);
-    size_t capacity = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = allocate(capacity, 1);
-    (void)vsnprintf(text, capacity, format, again);
-    va_end(again);
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return text;
+    return checked(length < 0 ? NULL : text);
 }
 
 void *grow(void *array, size_t count, size_t size_bytes) {

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "kernel/measure/base/text.h"
 
 enum exit_status { EXIT_DONE, EXIT_FELL_SHORT, EXIT_BAD_INPUT };
 
 void warn(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void die(enum exit_status status, const char *format, ...) PRINTF_LIKE(2);
+#define die(status, ...) (warn(__VA_ARGS__), exit((int)(status)))
 
 /* baretick.exe lacks what needs a compiler, QEMU or a serial port; scripts/windows.mk names the files that it
  * has. A call of any other goes after `needs_linux` or under `if (ON_LINUX)`, where the compiler drops it. */

@@ -7,6 +7,13 @@
 #include "tools/output/output.h"
 #include "tools/support/tool.h"
 
+static void output_write(const char *path, enum output_kind kind, void (*write)(const void *, FILE *),
+                         const void *ctx) {
+    FILE *file = output_begin(path, kind);
+    write(ctx, file);
+    output_end(file, path);
+}
+
 static void write_text(const void *text, FILE *out) {
     (void)fputs(text, out);
 }

@@ -9,23 +9,21 @@
 
 /* Page tables, and whatever else runs, need some of the room too. */
 #define USABLE_SHARE 0.9
+#define TABLE_BYTES (64 * KIB)
 #define MAP_2_MIB_PAGES (MAP_HUGETLB | 21 << MAP_HUGE_SHIFT)
 
 /* The number after `key` at the start of a line. UNKNOWN for none, as for a cgroup's "max". */
 static double read_number(const char *folder, const char *name, const char *key) {
-    char *path = allocate_text("%s/%s", folder, name), *line = NULL, *end;
-    FILE *file = fopen(path, "re");
-    size_t capacity = 0, length = strlen(key);
+    char *path = allocate_text("%s/%s", folder, name), *text = read_file(path, TABLE_BYTES, &(size_t){0}), *end;
+    size_t length = strlen(key);
     double number = UNKNOWN;
-    while (file && !known(number) && getline(&line, &capacity, file) > 0) {
+    for (char *line, *rest = text; !known(number) && (line = strsep(&rest, "\n"));) {
         if (strncmp(line, key, length) != 0)
             continue;
         double found = strtod(line + length, &end);
         number = end > line + length ? found : UNKNOWN;
     }
-    if (file)
-        (void)fclose(file);
-    free(line);
+    free(text);
     free(path);
     return number;
 }
@@ -38,8 +36,8 @@ static const struct hierarchy {
 };
 
 /* Every ancestor's limit binds too. In a container only the top of the path exists, and it is the container's own. */
-static double cgroup_room(const char *root, const struct hierarchy *hierarchy, struct span path) {
-    char *folder = allocate_text("%s%s%.*s/", root, hierarchy->mount, (int)path.length, path.start);
+static double cgroup_room(const char *root, const struct hierarchy *hierarchy, const char *path) {
+    char *folder = allocate_text("%s%s%s/", root, hierarchy->mount, path);
     const char *top = folder + strlen(root) + strlen(hierarchy->mount);
     double room = UNKNOWN;
     for (char *slash; (slash = strrchr(top, '/')) != NULL;) {
@@ -55,25 +53,17 @@ static double cgroup_room(const char *root, const struct hierarchy *hierarchy, s
 
 struct room buffers_room(const char *root) {
     struct room room = {(double)KIB * read_number(root, "proc/meminfo", "MemAvailable:"), "available"};
-    char *path = allocate_text("%s/proc/self/cgroup", root), *line = NULL;
-    FILE *file = fopen(path, "re");
-    size_t capacity = 0;
-    while (file && getline(&line, &capacity, file) > 0) {
-        struct span rest = span_trim(span_of(line));
-        span_cut(&rest, ":", NULL);
-        char controllers[128];
-        struct span listed = span_cut(&rest, ":", NULL);
-        text_format(controllers, sizeof controllers, "%.*s", SPAN_ARGUMENTS(listed));
+    char *path = allocate_text("%s/proc/self/cgroup", root), *text = read_file(path, TABLE_BYTES, &(size_t){0});
+    for (char *line, *rest = text; (line = strsep(&rest, "\n")) && strsep(&line, ":") && line;) {
+        const char *controllers = strsep(&line, ":");
         for (const struct hierarchy *it = hierarchies; it < hierarchies + COUNT_OF(hierarchies); it++) {
             bool applies = it->controller[0] ? list_holds(controllers, span_of(it->controller)) : !controllers[0];
-            double bytes = applies ? cgroup_room(root, it, rest) : UNKNOWN;
+            double bytes = applies ? cgroup_room(root, it, text_or(line, "")) : UNKNOWN;
             if (known(bytes) && !(room.bytes <= bytes))
                 room = (struct room){larger(bytes, 0), "left in this process's cgroup"};
         }
     }
-    if (file)
-        (void)fclose(file);
-    free(line);
+    free(text);
     free(path);
     return room;
 }

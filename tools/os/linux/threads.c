@@ -1,6 +1,7 @@
-#include "tools/os/threads.h"
-
+/* Threads of the worker, each held to one CPU. */
 #include <pthread.h>
+
+#include "tools/os/os.h"
 
 static void *run_task(void *argument) {
     const struct cpu_task *task = argument;

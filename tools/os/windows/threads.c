@@ -1,5 +1,4 @@
-#include "tools/os/threads.h"
-
+/* Threads of the worker, each held to one CPU. */
 #include "tools/os/windows/win32.h"
 
 static DWORD WINAPI run_task(void *argument) {
