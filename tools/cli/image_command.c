@@ -26,16 +26,12 @@ static void set_stick_defaults(struct plan *plan) {
 }
 
 static void add_companions(struct disk_contents *contents) {
-    static const char *const windows_places[] = {"baretick.exe", "../lib/baretick/baretick.exe"};
+    const char *for_windows =
+        text_or(locate_beside_us("baretick.exe"), locate_beside_us("../lib/baretick/baretick.exe"));
     disk_add(contents, "README.txt", stick_readme, strlen(stick_readme));
     contents->files[contents->count++] = (struct disk_file){"baretick", allocate_text("/proc/%d/exe", getpid())};
-    for (size_t i = 0; i < COUNT_OF(windows_places); i++) {
-        const char *path = locate_beside_us(windows_places[i]);
-        if (path) {
-            contents->files[contents->count++] = (struct disk_file){"baretick.exe", path};
-            return;
-        }
-    }
+    if (for_windows)
+        contents->files[contents->count++] = (struct disk_file){"baretick.exe", for_windows};
 }
 
 static void copy_out(struct memory_file image, const char *path) {

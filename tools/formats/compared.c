@@ -129,7 +129,7 @@ static void add_sides(struct view_section *head, const struct comparison *compar
         section_say(head, TONE_WARNING, "", "Warning: %s", comparison->warnings.items[i]);
 }
 
-struct view *view_of_differences(const struct comparison *comparison, bool verbose) {
+void write_comparison_text(const struct comparison *comparison, bool verbose, const struct sink *sink) {
     struct view *view = view_new();
     size_t forms = 0;
     FOR_EACH_ROW (row, comparison)
@@ -151,11 +151,6 @@ struct view *view_of_differences(const struct comparison *comparison, bool verbo
     struct view_section *end = section_add(view, PLACE_DETAILS, "");
     for (size_t side = 1; side < comparison->side_count; side++)
         section_say(end, TONE_ANSWER, "", "%s", comparison_headline(comparison, side).text);
-    return view;
-}
-
-void write_comparison_text(const struct comparison *comparison, bool verbose, const struct sink *sink) {
-    struct view *view = view_of_differences(comparison, verbose);
     render_view(sink, view, &(bool){false});
     view_free(view);
 }

@@ -14,8 +14,6 @@ void write_page(const struct comparison *comparison, FILE *out);
 
 /* Every result, verdict and machine. The first section is the head, with the title of the whole. */
 struct view *view_of_all(const struct comparison *comparison);
-/* What differs between the runs. */
-struct view *view_of_differences(const struct comparison *comparison, bool verbose);
 /* One table in the head, with a row for each result and verdict of each run. */
 struct view *view_of_sheet(const struct comparison *comparison);
 

@@ -66,22 +66,19 @@ struct disk_contents disk_essentials(const struct plan *plan) {
 
 static struct memory_file make_volume(const struct disk_contents *contents, size_t start_bytes, size_t end_bytes) {
     struct memory_file disk = memory_file(NULL, 0);
-    char volume[64], sectors[24], hidden[24];
     if (ftruncate(disk.fd, (off_t)end_bytes) != 0)
         die(EXIT_FELL_SHORT, "cannot make a disk in memory: %s", strerror(errno));
-    text_format(volume, sizeof volume, "%s@@%zu", disk.path, start_bytes);
-    text_format(sectors, sizeof sectors, "%zu", (end_bytes - start_bytes) / SECTOR_BYTES);
-    text_format(hidden, sizeof hidden, "%zu", start_bytes / SECTOR_BYTES);
+    const char *volume = allocate_text("%s@@%zu", disk.path, start_bytes);
+    const char *sectors = allocate_text("%zu", (end_bytes - start_bytes) / SECTOR_BYTES);
+    const char *hidden = allocate_text("%zu", start_bytes / SECTOR_BYTES);
     bool fat32 = end_bytes >= DISK_BYTES;
     run_or_die((const char *[]){"mformat", "-i", volume, "-T", sectors, "-H", hidden, "-h", "64", "-s", "32", "-c", "1",
                                 "-v", "BARETICK", fat32 ? "-F" : "::", fat32 ? "::" : NULL, NULL},
                "mtools", NULL);
     run_or_die((const char *[]){"mmd", "-i", volume, "::EFI", "::EFI/BOOT", NULL}, "mtools", NULL);
-    for (const struct disk_file *file = contents->files; file < contents->files + contents->count; file++) {
-        char name[64];
-        text_format(name, sizeof name, "::%s", file->name);
-        run_or_die((const char *[]){"mcopy", "-i", volume, file->source, name, NULL}, "mtools", NULL);
-    }
+    for (const struct disk_file *file = contents->files; file < contents->files + contents->count; file++)
+        run_or_die((const char *[]){"mcopy", "-i", volume, file->source, allocate_text("::%s", file->name), NULL},
+                   "mtools", NULL);
     return disk;
 }
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -37,16 +38,11 @@ struct file_status os_stream_status(FILE *stream) {
     return fstat(fileno(stream), &status) == 0 ? status_of(&status) : (struct file_status){FILE_ABSENT};
 }
 
-static bool begins_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* realpath would refuse a link to a file that is not there yet. */
 char *os_follow_links(const char *path) {
     enum { LINKS_LIMIT = 40 }; /* The kernel's own. */
     char *name = allocate_text("%s", path), target[PATH_MAX];
-    for (int links = 0; links < LINKS_LIMIT && !begins_with(name, "/proc/") && !begins_with(name, "/dev/fd/");
-         links++) {
+    for (int links = 0; links < LINKS_LIMIT && fnmatch("/@(proc|dev/fd)/*", name, FNM_EXTMATCH) != 0; links++) {
         ssize_t length = readlink(name, target, sizeof target);
         if (length <= 0)
             return name;

@@ -22,17 +22,14 @@ void os_begin(char **words) {
 }
 
 char *system_cpuinfo(const char *key) {
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    char *line = NULL, *found = NULL;
-    size_t capacity = 0;
-    while (file && !found && getline(&line, &capacity, file) > 1) { /* A blank line ends the first CPU. */
+    char *text = read_file("/proc/cpuinfo", 8 * KIB, &(size_t){0}), *found = NULL;
+    /* A blank line ends the first CPU. */
+    for (char *line, *later = text; !found && (line = strsep(&later, "\n")) && *line;) {
         struct span rest = span_of(line);
         if (span_is(span_trim(span_cut(&rest, ":", NULL)), key))
             found = strndup(span_trim(rest).start, span_trim(rest).length);
     }
-    free(line);
-    if (file)
-        (void)fclose(file);
+    free(text);
     return found;
 }
 
