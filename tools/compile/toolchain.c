@@ -75,10 +75,6 @@ static void print_instructions(char *listing) {
     free(listing);
 }
 
-void toolchain_disassemble(const char *path, const char *section) {
-    print_instructions(toolchain_objdump(path, (const char *[]){"-d", section ? "-j" : NULL, section, NULL}));
-}
-
 void toolchain_disassemble_range(const char *path, uint64_t start, uint64_t stop) {
     print_instructions(toolchain_objdump(path, (const char *[]){"-d", kept_text("--start-address=%ju", start),
                                                                 kept_text("--stop-address=%ju", stop), NULL}));

@@ -19,8 +19,7 @@ struct command_line compiler_command(void);
 bool toolchain_run(const struct command_line *line, const char *package, size_t limit_bytes, char **messages);
 /* Passes the first few lines on to standard error. */
 void toolchain_relay(const char *messages);
-/* Prints the instructions in one section, or with NULL in all. */
-void toolchain_disassemble(const char *path, const char *section);
+/* Both print instructions. */
 void toolchain_disassemble_range(const char *path, uint64_t start, uint64_t stop);
 void toolchain_disassemble_code(const char *title, struct code code);
 /* What objdump prints, in Intel syntax and without the bytes, for the caller to free. `flags` end with a NULL. */
