@@ -1,10 +1,8 @@
 /* memory.*: the time of one load, by the size of the working set. Each load gives the address of the next, and they
  * visit every line of the set in a random order, so no prefetcher can help. */
+#include "benches/curve.h"
 #include "kernel/measure/base/sizes.h"
 #include "kernel/measure/platform/caches.h"
-#include "kernel/measure/sampling/driver.h"
-#include "kernel/measure/sampling/reference_clock.h"
-#include "kernel/measure/stats/stats.h"
 
 extern const struct code chase_init, chase_pass;
 
@@ -13,382 +11,234 @@ extern const struct code chase_init, chase_pass;
 #define LARGEST_BYTES_EMULATED (4 * MIB)
 /* Stands in for a last cache that is smaller, or that CPUID does not declare. */
 #define CACHE_BYTES_LEAST (4 * MIB)
-/* The sets that may fit in a cache are visited again and again, in search of a moment when nothing else has a share of
- * it. That goes on for so many times the `budget` setting, and for longer while a sibling thread leaves none or an edge
- * is blurred. */
-#define REVISIT_BUDGETS 25
-#define REVISIT_BUDGETS_MOST 125
-/* A point stands if another visit came within this of it. The curve is noisy if more than a share of them do not. */
-#define AGREEMENT 0.1
-#define DOUBTFUL_SHARE 0.25
-/* Laps, and neighbouring sizes, that differ by less than this are alike. */
-#define ALIKE 0.03
-enum { LOADS_A_PASS = 64, WARM_LOADS = 2048, COLD_LOADS_MOST = 8192, CACHES_PAST = 4, INNER_LEVELS = 2 };
-enum {
-    SAMPLES_A_VISIT = 7,
-    VISITS_LEAST = 3,
-    VISITS_ALONE_FLAT = 4,
-    VISITS_ALONE_EDGE = 32,
-    OVERHEAD_SAMPLES = 32,
-    LAPS_MOST = 12
-};
+/* A visit that costs so many times a size's cheapest had a poor placement, or shared the cache. */
+#define HELD_BACK 1.2
+/* The curve is noisy if more than a share of its points have an interval that is wider than this. */
+#define WIDE_INTERVAL 0.25
+#define WIDE_SHARE 0.25
+enum { LOADS_A_PASS = 64, WARM_LOADS = 2048, COLD_LOADS_MOST = 8192, LAPS = 3 };
+enum { CACHES_PAST = 4, INNER_LEVELS = 2, WATCH_BUDGETS = 25, OUTER_PASSES = 4 };
 
 struct line {
     struct line *next;
     uint8_t rest[LINE_BYTES - sizeof(struct line *)];
 };
 
-struct size {
-    size_t bytes;
-    double ticks, cycles; /* Of a load, in the best visit. */
-    double second_ticks;  /* In the next best. */
-    size_t visits_alone;  /* With no sibling thread at work. */
-    size_t offset;        /* Of the best visit's ring. */
-};
-
-struct sweep {
-    struct job *job;
-    bool cold;
+struct chase {
+    bool is_cold;
     struct declared_caches caches;
+    size_t cache_bytes;
     struct working_set set;
-    size_t offset, linked; /* Where in the set the ring lies, and its lines. */
-    uint64_t random;
-    struct line **place;
-    struct reference_clock reference;
-    struct snippet snippet;
-    struct program program;
-    size_t loads; /* In a sample. */
-    double overhead_ticks;
-    struct size sizes[CURVE_LIMIT];
-    size_t count, samples;
+    struct {
+        struct line *start, *end;
+    } * place; /* At R14. */
+    struct line *due_end;
+    /* Of the visit in hand. Only the lines that its samples will load are linked. */
+    struct line *lines, **linked;
+    size_t count, linked_count, loads, samples;
+    uint64_t key;
 };
 
-static size_t cache_bytes(const struct sweep *sweep) {
-    return (size_t)larger((double)last_cache_bytes(&sweep->caches), CACHE_BYTES_LEAST);
-}
-
-/* Four to an octave, which meets the caches of 48 KiB and 1.25 MiB too. Fewer where nothing more is to be found. */
-static size_t next_size(const struct sweep *sweep, size_t bytes) {
-    size_t octave = (size_t)1 << (63 - __builtin_clzll(bytes));
-    bool beyond = bytes >= 2 * cache_bytes(sweep);
-    return bytes + (sweep->cold ? octave : beyond ? octave / 2 : octave / 4);
-}
-
-static void choose_sizes(struct sweep *sweep) {
-    size_t least = (size_t)larger((double)(CACHES_PAST * cache_bytes(sweep)), LARGEST_BYTES_LEAST);
-    if (sweep->job->env->cpu.emulated)
-        least = LARGEST_BYTES_EMULATED;
-    for (size_t bytes = SMALLEST_BYTES; sweep->count < CURVE_LIMIT; bytes = next_size(sweep, bytes)) {
-        sweep->sizes[sweep->count++] = (struct size){bytes, UNKNOWN, UNKNOWN, UNKNOWN};
-        if (bytes >= least)
-            return;
+/* The order of the set's lines is computed, so that a lap need not wait for each load. Every step of this is one to one
+ * on the numbers up to `mask`. The caller skips those that lie beyond the set. */
+static size_t scramble(size_t x, uint64_t key, size_t mask) {
+    int half = (65 - __builtin_clzll(mask)) / 2;
+    for (int round = 0; round < 3; round++) {
+        x = (x + key) * 0x9e3779b97f4a7c15U & mask;
+        x ^= x >> half;
     }
+    return x;
 }
 
-/* Drops the sizes that do not fit. */
-static bool take_memory(struct sweep *sweep, size_t page_bytes) {
-    struct job *job = sweep->job;
+static void flush_linked(const struct chase *chase) {
+    __asm__ volatile("mfence" : : : "memory");
+    for (size_t i = 0; i < chase->linked_count; i++)
+        __asm__ volatile("clflush %0" : "+m"(*chase->linked[i]));
+    __asm__ volatile("mfence" : : : "memory");
+}
+
+/* Some caches take several laps to settle on what to keep. Of a set far larger than they are, no line is left by its
+ * next turn, so the linked ones are flushed and a stretch of the others only warms the page tables. */
+static bool link_and_warm(struct job *job, struct chase *chase) {
+    size_t count = chase->count, mask = SIZE_MAX >> __builtin_clzll(count - 1), x;
+    for (size_t i = 0, linked = 0; linked < chase->linked_count; i++)
+        if ((x = scramble(i, chase->key, mask)) < count)
+            chase->linked[linked++] = &chase->lines[x];
+    for (size_t i = 0; i < chase->linked_count; i++)
+        chase->linked[i]->next = chase->linked[(i + 1) % chase->linked_count];
+    size_t bytes = count * LINE_BYTES, laps = bytes > chase->cache_bytes ? 1 : bytes > CACHE_BYTES_LEAST ? 2 : LAPS;
+    bool is_vast = bytes >= 2 * chase->cache_bytes;
+    size_t loads = chase->is_cold ? 0 : is_vast ? CACHE_BYTES_LEAST / LINE_BYTES : laps * count;
+    if (laps == 1)
+        flush_linked(chase);
+    for (size_t i = is_vast ? mask / 2 : 0; loads > 0; i++)
+        if ((x = scramble(i & mask, chase->key, mask)) < count) {
+            (void)*(struct line *volatile *)&chase->lines[x].next;
+            loads--;
+        }
+    return job_heartbeat(job, 0);
+}
+
+static bool check_end(struct job *job, const struct chase *chase) {
+    return chase->place->end == chase->due_end || job_invalidate(job, "a chase did not end where its loads lead");
+}
+
+static bool prepare_sample(struct job *job, void *ctx) {
+    struct chase *chase = ctx;
+    if (!check_end(job, chase) || (chase->samples == 0 && !link_and_warm(job, chase)))
+        return false;
+    if (chase->is_cold)
+        flush_linked(chase);
+    chase->place->start = chase->linked[chase->samples++ * chase->loads % chase->linked_count];
+    chase->place->end = NULL;
+    chase->due_end = chase->linked[chase->samples * chase->loads % chase->linked_count];
+    return true;
+}
+
+/* Beyond this, little of a set lies in the caches that a sibling thread shares. */
+static size_t inner_bytes(const struct chase *chase) {
+    return 2 * larger_size(chase->caches.bytes[1], MIB);
+}
+
+/* Under an OS or a hypervisor, pages fall unevenly on the sets of a cache, which then overflows early. So each visit
+ * has a placement, and those that do much worse than the best do not count. A cold sample must not come round to a
+ * line that it has loaded. */
+static struct loop write_chase(void *ctx, const struct curve *curve, size_t bytes, uint32_t placement) {
+    struct chase *chase = ctx;
+    size_t places = (chase->set.size_bytes - bytes) / HUGE_PAGE_BYTES + 1;
+    chase->lines = (struct line *)(chase->set.start + placement % places * HUGE_PAGE_BYTES);
+    chase->count = bytes / LINE_BYTES;
+    chase->loads = chase->is_cold ? smaller_size(chase->count, COLD_LOADS_MOST) : WARM_LOADS;
+    chase->linked_count = chase->is_cold ? chase->loads : smaller_size(chase->count, LOOP_SAMPLES * chase->loads);
+    chase->samples = 0;
+    next_random(&chase->key);
+    return (struct loop){{.init = chase_init, .body = chase_pass},
+                         (uint32_t)(chase->loads / LOADS_A_PASS),
+                         (double)chase->loads,
+                         prepare_sample,
+                         .ignores_sibling = chase->is_cold || bytes > inner_bytes(chase)};
+}
+
+/* A set that has fitted once fits, so each size counts with its best placement. */
+static size_t find_levels(const struct curve *curve, struct plateau plateaus[PLATEAU_LIMIT]) {
+    struct point best[CURVE_LIMIT];
+    for (size_t i = 0; i < curve->count; i++)
+        best[i] = (struct point){curve->points[i].x, smaller(curve->points[i].y, curve->spots[i].least)};
+    return find_plateaus(best, curve->count, plateaus);
+}
+
+/* The sizes up to half as much again as has fitted in a cache are watched, and those beyond L2 in fewer passes, as they
+ * are slow. A sibling thread shares L1 and L2, so those have to be seen on a quiet core. */
+static void watch_caches(struct job *job, void *ctx, struct curve *curve) {
+    const struct chase *chase = ctx;
+    struct plateau plateaus[PLATEAU_LIMIT];
+    size_t found = chase->is_cold || job->env->cpu.emulated ? 0 : find_levels(curve, plateaus), cached_bytes = 0;
+    for (size_t i = 0; i < curve->count; i++)
+        cached_bytes =
+            2 * curve->spots[i].least < curve->points[curve->count - 1].y ? curve->spots[i].value : cached_bytes;
+    size_t reach = job->history->passes % OUTER_PASSES == 0 ? cached_bytes * 3 / 2 : inner_bytes(chase);
+    for (struct spot *spot = curve->spots; found > 0 && spot < curve->spots + curve->count; spot++) {
+        spot->role = spot->value <= reach ? SPOT_WATCHED : SPOT_PLAIN;
+        spot->ceiling = spot->value <= cached_bytes ? HELD_BACK * spot->least : UNKNOWN;
+    }
+    for (size_t i = 0; i < smaller_size(found, INNER_LEVELS); i++)
+        if (curve->spots[plateaus[i].typical].value <= inner_bytes(chase))
+            curve->spots[plateaus[i].typical].role = SPOT_VITAL;
+}
+
+/* Four to an octave, which meets the caches of 48 KiB and 1.25 MiB too, and fewer where nothing more is to be found.
+ * Drops those that do not fit in memory. */
+static bool choose_sizes(struct job *job, struct chase *chase, struct curve *curve, size_t page_bytes) {
+    size_t most = larger_size(CACHES_PAST * chase->cache_bytes, LARGEST_BYTES_LEAST);
+    most = job->env->cpu.emulated ? LARGEST_BYTES_EMULATED : most;
+    for (size_t bytes = SMALLEST_BYTES, last = 0; last < most && curve->count < CURVE_LIMIT;) {
+        size_t octave = (size_t)1 << (63 - __builtin_clzll(bytes));
+        add_spot(curve, last = bytes);
+        bytes += chase->is_cold ? octave : bytes >= 2 * chase->cache_bytes ? octave / 2 : octave / 4;
+    }
     struct reason why, latest;
-    size_t wanted = sweep->count;
-    while (!driver_take_set(job, sweep->sizes[sweep->count - 1].bytes, page_bytes, &sweep->set, &latest)) {
+    size_t wanted = curve->count;
+    while (!driver_take_set(job, curve->spots[curve->count - 1].value, page_bytes, &chase->set, &latest)) {
         why = latest;
-        if (--sweep->count == 0)
+        curve->table[--curve->count].need = NEED_NONE;
+        if (curve->count == 0)
             return job_conclude(job, STATUS_SKIPPED, "%s", why.text);
     }
-    for (size_t i = sweep->count; i < wanted; i++)
-        RESULT_ADD(job->result, skipped_bytes, (double)sweep->sizes[i].bytes);
-    if (sweep->count < wanted)
+    for (size_t i = curve->count; i < wanted; i++)
+        RESULT_ADD(job->result, skipped_bytes, (double)curve->spots[i].value);
+    if (curve->count < wanted)
         job_note(job, "skipped the sizes from %s to %s, because the first %s",
-                 size_words((double)sweep->sizes[sweep->count].bytes).text,
-                 size_words((double)sweep->sizes[wanted - 1].bytes).text, why.text);
+                 size_words((double)curve->spots[curve->count].value).text,
+                 size_words((double)curve->spots[wanted - 1].value).text, why.text);
+    if (chase->set.page_bytes != page_bytes)
+        job_note(job, "asked for pages of %s, but some or all are of %s", size_words((double)page_bytes).text,
+                 size_words((double)chase->set.page_bytes).text);
     return true;
 }
 
-/* Puts each new line after a random one of the ring, which keeps every ring as likely as any other. */
-static bool link_up_to(struct sweep *sweep, size_t bytes) {
-    enum { LINES_A_HEARTBEAT = 1 << 14 };
-    struct line *lines = (struct line *)(sweep->set.start + sweep->offset);
-    for (size_t i = sweep->linked; i < bytes / LINE_BYTES; sweep->linked = ++i) {
-        struct line *before = &lines[(uint64_t)next_random(&sweep->random) * i >> 32];
-        lines[i].next = before->next;
-        before->next = &lines[i];
-        if (i % LINES_A_HEARTBEAT == 0 && !job_heartbeat(sweep->job, 0))
-            return false;
-    }
-    return true;
-}
-
-/* A cold sample must not come round to a line that it has loaded. */
-static bool build(struct sweep *sweep, size_t loads) {
-    struct job *job = sweep->job;
-    struct program empty;
-    if (loads == sweep->loads)
-        return true;
-    sweep->loads = loads;
-    harness_open(&job->env->harness);
-    bool built = job_build(job, &sweep->snippet, job->timer, (struct shape){1, (uint32_t)(loads / LOADS_A_PASS)},
-                           &sweep->program) &&
-                 job_build(job, &sweep->snippet, job->timer, (struct shape){0}, &empty) &&
-                 reference_clock_build(job, &sweep->reference, (struct code){0});
-    harness_seal(&job->env->harness);
-    return built && sample_least(job, &empty, OVERHEAD_SAMPLES, &sweep->overhead_ticks);
-}
-
-/* Round the ring until that gets no quicker: some caches take several laps to settle on what to keep. A ring that is
- * larger than the last cache need only fill it once. */
-static bool warm_up(struct sweep *sweep) {
-    size_t cache_lines = cache_bytes(sweep) / LINE_BYTES;
-    size_t samples = smaller_size(sweep->linked, cache_lines) / sweep->loads + 1;
-    double before = UNKNOWN;
-    for (size_t lap = 0; lap < (sweep->linked > cache_lines ? 1 : LAPS_MOST); lap++) {
-        double total = 0, ticks;
-        for (size_t i = 0; i < samples; i++) {
-            if (!sample_least(sweep->job, &sweep->program, 1, &ticks))
-                return false;
-            total += ticks;
-        }
-        if (total > (1 - ALIKE) * before)
-            break;
-        before = total;
-    }
-    return true;
-}
-
-static struct line *follow(struct line *line, size_t loads) {
-    while (loads-- > 0)
-        line = line->next;
-    return line;
-}
-
-/* Flushes the lines that the next sample will load, and returns where it has to end. All are listed first, so that no
- * load, nor a prefetch that it sets off, comes after a flush. */
-static struct line *flush_ahead(const struct sweep *sweep) {
-    struct line **ahead = driver_area(sweep->job, AREA_RSI), *line = *sweep->place;
-    for (size_t i = 0; i < sweep->loads; i++, line = line->next)
-        ahead[i] = line;
-    __asm__ volatile("mfence" : : : "memory");
-    for (size_t i = 0; i < sweep->loads; i++)
-        __asm__ volatile("clflush %0" : "+m"(*ahead[i]));
-    __asm__ volatile("mfence" : : : "memory");
-    return line;
-}
-
-static bool visit(struct sweep *sweep, struct size *size) {
-    struct job *job = sweep->job;
-    double ticks[SAMPLES_A_VISIT], clock[SAMPLES_A_VISIT];
-    struct line *start = *sweep->place, *end = NULL;
-    for (size_t i = 0; i < SAMPLES_A_VISIT; i++) {
-        uint64_t sample;
-        if (sweep->cold)
-            end = flush_ahead(sweep);
-        if (!sample_program(job, &sweep->program, 1, &sample) ||
-            !reference_clock_read(job, &sweep->reference, &clock[i]))
-            return false;
-        ticks[i] = ((double)sample - sweep->overhead_ticks) / (double)sweep->loads;
-    }
-    if (*sweep->place != (sweep->cold ? end : follow(start, SAMPLES_A_VISIT * sweep->loads)))
-        return job_invalidate(job, "the chase through %s did not end where its loads lead",
-                              size_words((double)size->bytes).text);
-    sweep->samples += SAMPLES_A_VISIT;
-    double typical = middle_mean(ticks, SAMPLES_A_VISIT), ticks_per_cycle = middle_mean(clock, SAMPLES_A_VISIT);
-    bool alone;
-    if (!reference_clock_alone(job, &sweep->reference, ticks_per_cycle, &alone))
-        return false;
-    size->visits_alone += alone;
-    if (typical >= size->ticks)
-        size->second_ticks = smaller(size->second_ticks, typical);
-    else
-        *size = (struct size){size->bytes,        typical,      typical / ticks_per_cycle, size->ticks,
-                              size->visits_alone, sweep->offset};
-    return true;
-}
-
-static bool is_flat(const struct sweep *sweep, const struct size *size) {
-    const struct size *before = size - (size > sweep->sizes), *after = size + (size + 1 < sweep->sizes + sweep->count);
-    return larger(size->ticks, after->ticks) < (1 + ALIKE) * smaller(size->ticks, before->ticks);
-}
-
-/* The sizes at an edge need many placements, and those on a plateau few. */
-static bool has_enough(const struct sweep *sweep, const struct size *size) {
-    return size->visits_alone >= (is_flat(sweep, size) ? VISITS_ALONE_FLAT : VISITS_ALONE_EDGE);
-}
-
-/* Under an OS or a hypervisor, pages fall unevenly on the sets of a cache, which then overflows early; the best of many
- * placements comes nearest to its real size. So half of the sweeps lie somewhere new. The others return to where some
- * size at an edge did best, lest it have luck that its neighbours lack. */
-static size_t choose_offset(struct sweep *sweep, size_t most_bytes) {
-    size_t spare_bytes = sweep->set.size_bytes - smaller_size(most_bytes, sweep->set.size_bytes), edges = 0;
-    size_t offset = next_random(&sweep->random) % (spare_bytes / HUGE_PAGE_BYTES + 1) * HUGE_PAGE_BYTES;
-    if (next_random(&sweep->random) % 2)
-        return offset;
-    for (struct size *size = sweep->sizes; size < sweep->sizes + sweep->count && size->bytes <= most_bytes; size++)
-        if (!is_flat(sweep, size) && size->offset <= spare_bytes && next_random(&sweep->random) % ++edges == 0)
-            offset = size->offset;
-    return offset;
-}
-
-static bool sweep_up_to(struct sweep *sweep, size_t most_bytes, size_t visits) {
-    sweep->offset = choose_offset(sweep, most_bytes);
-    struct line *first = (struct line *)(sweep->set.start + sweep->offset);
-    *sweep->place = first->next = first;
-    sweep->linked = 1;
-    for (struct size *size = sweep->sizes; size < sweep->sizes + sweep->count && size->bytes <= most_bytes; size++) {
-        if (is_flat(sweep, size) && has_enough(sweep, size))
-            continue;
-        if (!link_up_to(sweep, size->bytes) ||
-            !build(sweep, sweep->cold ? smaller_size(sweep->linked, COLD_LOADS_MOST) : WARM_LOADS) ||
-            (!sweep->cold && !warm_up(sweep)))
-            return false;
-        for (size_t i = 0; i < visits; i++)
-            if (!visit(sweep, size))
-                return false;
-    }
-    return true;
-}
-
-/* Half as much again as the largest set that has been seen to take less than half the time of the largest of all. */
-static size_t cached_reach(const struct sweep *sweep) {
-    size_t i = sweep->count - 1;
-    while (i > 0 && !(2 * sweep->sizes[i].ticks < sweep->sizes[sweep->count - 1].ticks))
-        i--;
-    return sweep->sizes[i].bytes * 3 / 2;
-}
-
-static size_t find_levels(const struct sweep *sweep, struct plateau plateaus[PLATEAU_LIMIT]) {
-    struct point curve[CURVE_LIMIT];
-    for (size_t i = 0; i < sweep->count; i++)
-        curve[i] = (struct point){(double)sweep->sizes[i].bytes,
-                                  sweep->reference.usable ? sweep->sizes[i].cycles : sweep->sizes[i].ticks};
-    return find_plateaus(curve, sweep->count, plateaus);
-}
-
-/* Twice the size of L2, as far as the curve has shown it yet: beyond the caches that a sibling thread shares. */
-static size_t inner_reach(const struct sweep *sweep) {
-    struct plateau plateaus[PLATEAU_LIMIT];
-    return find_levels(sweep, plateaus) > 2 ? 2 * (size_t)plateaus[1].bytes : cached_reach(sweep);
-}
-
-static bool was_alone(const struct sweep *sweep) {
-    size_t reach = inner_reach(sweep);
-    for (size_t i = 0; i < sweep->count && sweep->sizes[i].bytes <= reach; i++)
-        if (!has_enough(sweep, &sweep->sizes[i]))
-            return false;
-    return true;
-}
-
-static bool has_sharp_edges(const struct sweep *sweep) {
-    struct plateau plateaus[PLATEAU_LIMIT];
-    size_t found = find_levels(sweep, plateaus);
-    for (size_t i = 0; i < smaller_size(found, INNER_LEVELS); i++)
-        if (plateaus[i].blurred)
-            return false;
-    return true;
-}
-
-/* Sweeps to the end of the last cache are slow, so those of the inner caches get as much time between them. */
-static bool revisit(struct sweep *sweep) {
-    struct job *job = sweep->job;
-    const struct platform *platform = job->env->platform;
-    double timeout = plan_number(job->env->plan, SETTING_TIMEOUT);
-    uint64_t enough = job_now(job) + REVISIT_BUDGETS * job_budget_ticks(job);
-    uint64_t end = job_now(job) + REVISIT_BUDGETS_MOST * job_budget_ticks(job), spent[2] = {0};
-    if (known(timeout))
-        end = smaller_size(end, job->start_ticks + seconds_to_ticks(job->env, timeout / 2));
-    for (uint64_t start;
-         (start = job_now(job)) < end && (start < enough || !was_alone(sweep) || !has_sharp_edges(sweep));) {
-        bool outer = start < enough && spent[1] < spent[0];
-        if (start >= enough && platform->try_another_core)
-            platform->try_another_core(platform->ctx);
-        if (!sweep_up_to(sweep, outer ? cached_reach(sweep) : inner_reach(sweep), 1))
-            return false;
-        spent[outer] += job_now(job) - start;
-    }
-    return true;
-}
-
-static void report_level(const struct sweep *sweep, const char *name, const struct plateau *plateau, size_t declared) {
-    const struct size *typical = plateau ? &sweep->sizes[plateau->typical] : &(struct size){0, UNKNOWN, UNKNOWN};
-    RESULT_ADD(sweep->job->result, levels, name, plateau ? plateau->bytes : UNKNOWN,
-               declared ? (double)declared : UNKNOWN, typical->ticks, job_nanoseconds(sweep->job, typical->ticks),
-               typical->cycles);
+static void report_level(struct job *job, const struct curve *curve, const char *name, const struct plateau *plateau,
+                         size_t declared) {
+    struct interval cycles = {UNKNOWN, UNKNOWN, UNKNOWN};
+    double ticks = plateau ? curve->spots[plateau->typical].estimate.ticks : UNKNOWN;
+    cycles = plateau ? curve->spots[plateau->typical].estimate.cycles : cycles;
+    RESULT_ADD(job->result, levels, name, plateau ? plateau->bytes : UNKNOWN, declared ? (double)declared : UNKNOWN,
+               ticks, job_nanoseconds(job, ticks), cycles.value, cycles.low, cycles.high);
     if (plateau && plateau->blurred)
-        job_note(sweep->job, "%s ends in a slope and not in one jump, so its size is rough", name);
+        job_note(job, "%s ends in a slope and not in one jump, so its size is rough", name);
 }
 
-static void report_levels(const struct sweep *sweep) {
+static void report_levels(struct job *job, const struct curve *curve, const struct declared_caches *caches) {
     static const char *const names[CACHE_LEVELS] = {"L1", "L2", "L3", "L4"};
-    const struct declared_caches *caches = &sweep->caches;
     struct plateau plateaus[PLATEAU_LIMIT];
-    size_t found = find_levels(sweep, plateaus);
+    size_t found = find_levels(curve, plateaus);
     /* A curve that was cut short may end inside a cache. */
-    bool past_caches = found > 1 && sweep->sizes[sweep->count - 1].bytes > 2 * last_cache_bytes(caches);
+    bool past_caches = found > 1 && curve->spots[curve->count - 1].value > 2 * last_cache_bytes(caches);
     size_t found_caches = smaller_size(found - past_caches, CACHE_LEVELS);
     for (size_t i = 0; i < found_caches || i < caches->count; i++)
-        report_level(sweep, names[i], i < found_caches ? &plateaus[i] : NULL, caches->bytes[i]);
+        report_level(job, curve, names[i], i < found_caches ? &plateaus[i] : NULL, caches->bytes[i]);
     if (past_caches)
-        report_level(sweep, "memory", &plateaus[found - 1], 0);
+        report_level(job, curve, "memory", &plateaus[found - 1], 0);
     for (size_t i = 0; i < smaller_size(smaller_size(found_caches, caches->count), INNER_LEVELS); i++)
         if (known(plateaus[i].bytes) && plateaus[i].bytes != (double)caches->bytes[i])
-            job_conclude(sweep->job, STATUS_NOISY, "the curve puts %s at %s and CPUID at %s, so one of them is wrong",
-                         names[i], size_words(plateaus[i].bytes).text, size_words((double)caches->bytes[i]).text);
+            job_conclude(job, STATUS_NOISY,
+                         "the curve puts %s at %s and CPUID at %s; a larger --budget tries more addresses", names[i],
+                         size_words(plateaus[i].bytes).text, size_words((double)caches->bytes[i]).text);
     if (past_caches && found_caches < caches->count)
-        job_conclude(sweep->job, STATUS_NOISY,
-                     "the curve shows %zu levels of cache and CPUID declares %zu, so two may have run together",
+        job_conclude(job, STATUS_NOISY,
+                     "the curve shows %zu levels of cache and CPUID declares %zu; other work may have filled one, so "
+                     "run it again",
                      found_caches, caches->count);
-    if (!was_alone(sweep))
-        job_conclude(
-            sweep->job, STATUS_NOISY,
-            "the core was shared nearly throughout, probably with a busy sibling thread, which takes a part of L1 "
-            "and L2: the sizes found may be too small");
 }
 
-static void report(const struct sweep *sweep, size_t page_bytes) {
-    struct job *job = sweep->job;
-    struct point curve[CURVE_LIMIT], cycles[CURVE_LIMIT];
-    bool timed = known(job->env->tsc_hz);
+static void measure_curve(struct job *job, bool is_cold, size_t page_bytes) {
+    struct result *result = job->result;
+    struct chase chase = {is_cold, caches_declared(job->env->platform->cpu), .place = driver_area(job, AREA_R14),
+                          .linked = driver_area(job, AREA_RSI)};
+    struct survey survey = {.count = 1, .budgets = WATCH_BUDGETS, write_chase, watch_caches, &chase};
+    chase.cache_bytes = larger_size(last_cache_bytes(&chase.caches), CACHE_BYTES_LEAST);
+    chase.place->end = NULL;
+    driver_name_code(job, &(struct snippet){.init = chase_init, .body = chase_pass});
+    if (!survey_open(job, &survey) || !choose_sizes(job, &chase, survey.curves, page_bytes) ||
+        !survey_measure(job, &survey) || !check_end(job, &chase))
+        return;
+    const struct curve *curve = survey.curves;
+    result->kind = RESULT_CURVE;
+    result->page_bytes = (double)chase.set.page_bytes;
+    result->series_x = "working set, bytes";
+    result->series_y = known(job->env->tsc_hz) ? "ns a load" : "ticks a load";
+    curve_series(job, curve, false, &result->series_cycles, &result->series_cycles_low, &result->series_cycles_high);
     size_t doubtful = 0;
-    for (size_t i = 0; i < sweep->count; i++) {
-        const struct size *size = &sweep->sizes[i];
-        curve[i] = (struct point){(double)size->bytes, timed ? job_nanoseconds(job, size->ticks) : size->ticks};
-        cycles[i] = (struct point){(double)size->bytes, size->cycles};
-        doubtful += !(size->second_ticks <= (1 + AGREEMENT) * size->ticks);
+    for (const struct spot *spot = curve->spots; spot < curve->spots + curve->count; spot++) {
+        struct interval cycles = spot->estimate.cycles;
+        if (spot->estimate.doubt == DOUBT_FEW || !(cycles.high - cycles.low <= WIDE_INTERVAL * cycles.value))
+            if ((double)++doubtful > WIDE_SHARE * (double)curve->count)
+                report_doubt(job, &spot->estimate);
     }
-    job->result->kind = RESULT_CURVE;
-    job->result->page_bytes = (double)sweep->set.page_bytes;
-    job->result->sweep_samples = (double)sweep->samples;
-    job->result->series = result_points(job->result, curve, sweep->count);
-    job->result->series_x = "working set, bytes";
-    job->result->series_y = timed ? "ns a load" : "ticks a load";
-    if (sweep->reference.usable)
-        job->result->series_cycles = result_points(job->result, cycles, sweep->count);
-    else
-        job_conclude(job, STATUS_OK, "%s", sweep->reference.why.text);
-    if (sweep->set.page_bytes != page_bytes)
-        job_note(job, "asked for pages of %s, but some or all are of %s", size_words((double)page_bytes).text,
-                 size_words((double)sweep->set.page_bytes).text);
     if (job->env->cpu.emulated)
         job_note(job, "an emulator has no caches to find, so the curve ends early");
-    else if (!sweep->cold)
-        report_levels(sweep);
-    if ((double)doubtful > DOUBTFUL_SHARE * (double)sweep->count)
-        job_conclude(job, STATUS_NOISY, "at %zu of %zu sizes, no second visit came within %.0f%% of the best", doubtful,
-                     sweep->count, 100 * AGREEMENT);
-}
-
-static void measure_curve(struct job *job, bool cold, size_t page_bytes) {
-    struct sweep sweep = {job,
-                          cold,
-                          caches_declared(job->env->platform->cpu),
-                          .random = 1,
-                          .place = driver_area(job, AREA_R14),
-                          .snippet = {.init = chase_init, .body = chase_pass}};
-    driver_name_code(job, &sweep.snippet);
-    choose_sizes(&sweep);
-    if (!take_memory(&sweep, page_bytes) || !reference_clock_check(job, &sweep.reference) ||
-        !sweep_up_to(&sweep, SIZE_MAX, VISITS_LEAST))
-        return;
-    if (cold || job->env->cpu.emulated || revisit(&sweep))
-        report(&sweep, page_bytes);
+    else if (!is_cold)
+        report_levels(job, curve, &chase.caches);
+    curve_report(job, curve, true);
 }
 
 static void warm_small(struct job *job) {

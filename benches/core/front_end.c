@@ -5,7 +5,7 @@
 extern const struct code short_jump, toss_init, tosses, slow_to_decode;
 
 /* A sample is long enough that the timer and the loop's last pass hardly count. */
-enum { SAMPLE_UNITS = 4096, PASSES_LEAST = 2, PATIENCE = 28 };
+enum { SAMPLE_UNITS = 4096, PASSES_LEAST = 2 };
 
 static struct loop loop_of(uint8_t *body, const uint8_t *end, size_t units, size_t passes) {
     passes += PASSES_LEAST;
@@ -18,11 +18,9 @@ static uint8_t *repeat(uint8_t *out, struct code code, size_t times) {
     return out;
 }
 
-static const struct curve *measure_one(struct job *job, const struct sweep *sweep) {
-    const struct curve *curve = sweep_can_run(job) ? sweep_measure(job, sweep, (const void *[]){NULL}, 1) : NULL;
-    if (curve)
-        sweep_report(job, sweep, curve);
-    return curve;
+static void measure_size(struct job *job, struct sweep sweep, const char *name) {
+    if (sweep_measure(job, &sweep, (const void *[]){NULL}, 1))
+        report_size(job, sweep.survey.curves, steepest_knee(sweep.survey.curves), name, 0, name);
 }
 
 static uint8_t *write_branch(uint8_t *out, uint8_t opcode, const uint8_t *target) {
@@ -33,40 +31,29 @@ static uint8_t *write_branch(uint8_t *out, uint8_t opcode, const uint8_t *target
 
 /* Each function calls the next. All leave through the last one's RET, or else an Intel core whose stack has run dry
  * would predict each return by its own address. */
-static void write_calls(void *ctx, const void *variant, size_t depth, uint8_t *body, struct loop *out) {
+static struct loop write_calls(void *ctx, const void *variant, size_t depth, uint8_t *body) {
     enum { CALL = 0xe8, JMP = 0xe9, RET = 0xc3, INT3 = 0xcc, FUNCTION_BYTES = 64, CALLS_WORTH = 8 };
     uint8_t *last = body + depth * FUNCTION_BYTES, *end = last + FUNCTION_BYTES;
     memset(body, INT3, (size_t)(end - body));
     for (uint8_t *function = body; function < last; function += FUNCTION_BYTES)
         write_branch(write_branch(function, CALL, function + FUNCTION_BYTES), JMP, function == body ? end : last);
     *last = RET;
-    *out = loop_of(body, end, depth, SAMPLE_UNITS / CALLS_WORTH / depth);
+    return loop_of(body, end, depth, SAMPLE_UNITS / CALLS_WORTH / depth);
 }
 
 static void return_stack(struct job *job) {
-    const struct sweep sweep = {"nested calls",       "a call and its return", 1, 1024, .lucky = true,
-                                .patience = PATIENCE, .write = write_calls};
-    const struct curve *curve = measure_one(job, &sweep);
-    if (curve)
-        job_metric(job, "entries", sweep_knee_value(job, &sweep, curve, steepest_knee(curve)), "entries");
+    measure_size(job, (struct sweep){"nested calls", "a call and its return", 1, 1024, write_calls, .lucky = true},
+                 "entries");
 }
 
-static void write_jumps(void *ctx, const void *variant, size_t count, uint8_t *body, struct loop *out) {
-    *out = loop_of(body, repeat(body, short_jump, count), count, SAMPLE_UNITS / count);
+static struct loop write_jumps(void *ctx, const void *variant, size_t count, uint8_t *body) {
+    return loop_of(body, repeat(body, short_jump, count), count, SAMPLE_UNITS / count);
 }
 
 /* The steepest knee is where no level holds the targets, and the decoder has to find each jump. */
 static void branch_targets(struct job *job) {
-    const struct sweep sweep = {"jumps",
-                                "a jump",
-                                1,
-                                LOOP_BYTES / short_jump.length,
-                                .shape = RAMPS,
-                                .patience = PATIENCE,
-                                .write = write_jumps};
-    const struct curve *curve = measure_one(job, &sweep);
-    if (curve)
-        job_metric(job, "entries", sweep_knee_value(job, &sweep, curve, steepest_knee(curve)), "entries");
+    size_t most = LOOP_BYTES / short_jump.length;
+    measure_size(job, (struct sweep){"jumps", "a jump", 1, most, write_jumps, RAMPS}, "entries");
 }
 
 /* toss_init loads these. */
@@ -76,85 +63,68 @@ struct toss_state {
 enum { TOSSES = 64, TOSS_PASSES = SAMPLE_UNITS / TOSSES };
 
 /* The random branches are spread evenly among the others, which are never taken. */
-static void write_tosses(void *ctx, const void *variant, size_t count, uint8_t *body, struct loop *out) {
+static struct loop write_tosses(void *ctx, const void *variant, size_t count, uint8_t *body) {
     struct toss_state *state = ctx;
     state->mask = 0;
     for (size_t i = 0; i < count; i++)
         state->mask |= (uint64_t)1 << i * TOSSES / count;
-    *out = (struct loop){{.init = toss_init, .body = tosses}, TOSS_PASSES, TOSS_PASSES};
+    return (struct loop){{.init = toss_init, .body = tosses}, TOSS_PASSES, TOSS_PASSES};
 }
 
 /* No predictor gets more or less than half of a fair coin's tosses right. */
 static void misprediction(struct job *job) {
     struct toss_state *state = driver_area(job, AREA_R14);
-    const struct sweep sweep = {"random branches",
-                                "a pass of 64 branches",
-                                0,
-                                TOSSES,
-                                .shape = LINE,
-                                .patience = PATIENCE,
-                                write_tosses,
-                                state};
+    struct sweep sweep = {"random branches", "a pass of 64 branches", 0, TOSSES, write_tosses, LINE, state};
     state->random = job_now(job) | 1;
-    const struct curve *curve = measure_one(job, &sweep);
-    if (curve)
-        job_metric(job, "cycles", 2 * sweep_slope(job, curve), "cycles");
+    if (!sweep_measure(job, &sweep, (const void *[]){NULL}, 1))
+        return;
+    struct interval slope = reported_slope(job);
+    report_interval(job, "cycles", (struct interval){2 * slope.value, 2 * slope.low, 2 * slope.high}, "cycles");
 }
 
 /* Intel's op cache takes in only a little of a loop on each pass. */
 enum { SLOW_GROUP = 24, FILLING_PASSES = 64 };
 
-static void write_slow_code(void *ctx, const void *variant, size_t count, uint8_t *body, struct loop *out) {
-    *out = loop_of(body, repeat(body, slow_to_decode, count / SLOW_GROUP), count, FILLING_PASSES);
+static struct loop write_slow_code(void *ctx, const void *variant, size_t count, uint8_t *body) {
+    return loop_of(body, repeat(body, slow_to_decode, count / SLOW_GROUP), count, FILLING_PASSES);
 }
 
 static void op_cache(struct job *job) {
-    const struct sweep sweep = {"instructions", "an instruction",     SLOW_GROUP,     128 * KIB,
-                                SLOW_GROUP,     .patience = PATIENCE, write_slow_code};
-    const struct curve *curve = measure_one(job, &sweep);
-    if (curve)
-        job_metric(job, "ops", sweep_knee_value(job, &sweep, curve, steepest_knee(curve)), "ops");
+    struct sweep sweep = {"instructions", "an instruction", SLOW_GROUP,
+                          128 * KIB,      write_slow_code,  .grain = SLOW_GROUP};
+    measure_size(job, sweep, "ops");
 }
 
-static void write_wide_code(void *ctx, const void *filler, size_t count, uint8_t *body, struct loop *out) {
+static struct loop write_wide_code(void *ctx, const void *filler, size_t count, uint8_t *body) {
     enum { PASSES = 128 };
-    *out = (struct loop){{.body = {body, (size_t)(write_fillers(body, filler, count) - body)}}, PASSES, PASSES};
+    return (struct loop){{.body = {body, (size_t)(write_fillers(body, filler, count) - body)}}, PASSES, PASSES};
 }
 
 static void front_end_width(struct job *job) {
     static const void *const fillers[] = {&long_nops, &mixed_ops, &register_ops};
-    const struct sweep sweep = {"instructions",          "a pass", 1, 4096, .shape = LINE, .patience = PATIENCE,
-                                .write = write_wide_code};
-    const struct curve *curves = sweep_can_run(job) ? sweep_measure(job, &sweep, fillers, COUNT_OF(fillers)) : NULL;
-    if (!curves)
+    struct sweep sweep = {"instructions", "a pass", 1, 4096, write_wide_code, LINE};
+    if (!sweep_measure(job, &sweep, fillers, COUNT_OF(fillers)))
         return;
+    const struct curve *curves = sweep.survey.curves;
     double widths[COUNT_OF(fillers)];
     for (size_t i = 0; i < COUNT_OF(fillers); i++)
-        widths[i] = 1 / fit_line(curves[i].points, curves[i].count).slope;
+        widths[i] = 1 / fit_line(curves[i].points, curves[i].points, curves[i].count).slope;
     const struct curve *chosen = &curves[choose_filler(widths, COUNT_OF(fillers))];
     sweep_report(job, &sweep, chosen);
-    job_metric(job, "width", 1 / sweep_slope(job, chosen), "instructions a cycle");
+    struct interval slope = reported_slope(job), width = {1 / slope.value, 1 / slope.high, 1 / slope.low};
+    report_interval(job, "width", width, "instructions a cycle");
     if (chosen != curves)
         job_note(job, "NOPs share slots on this core: the instructions are %s",
                  ((const struct filler *)chosen->variant)->name);
 }
 
-#define FRONT_END(title, summary, driver, key, list)                                                                   \
-    {                                                                                                                  \
-        title, summary, driver, "lfence", .flags = BENCH_CURVE | BENCH_MEMORY,                                         \
-                                          .parameters = (const struct parameter[]) {                                   \
-            {key, list}, {                                                                                             \
-                0                                                                                                      \
-            }                                                                                                          \
-        }                                                                                                              \
-    }
 static const struct benchmark front_ends[] = {
-    FRONT_END("core.return-stack", "Return addresses that are predicted", return_stack, "depth", "4..32:2,36..128:4"),
-    FRONT_END("core.branch-targets", "Jumps whose targets are predicted", branch_targets, "jumps",
-              "64..256:32,320..1K:64,1280..8K:256,9K..16K:1K,20K..32K:4K"),
-    FRONT_END("core.misprediction", "What a mispredicted branch costs", misprediction, "random", "8..64:4"),
-    FRONT_END("core.op-cache", "Decoded instructions that are kept", op_cache, "instructions",
-              "384..1536:96,1728..4608:192,4992..10368:384"),
-    FRONT_END("core.front-end-width", "Instructions taken in a cycle", front_end_width, "instructions", "240..960:48"),
+    SWEEP("core.return-stack", "Return addresses that are predicted", return_stack, "depth", "4..32:2,36..128:4"),
+    SWEEP("core.branch-targets", "Jumps whose targets are predicted", branch_targets, "jumps",
+          "64..256:32,320..1K:64,1280..8K:256,9K..16K:1K,20K..32K:4K"),
+    SWEEP("core.misprediction", "What a mispredicted branch costs", misprediction, "random", "8..64:4"),
+    SWEEP("core.op-cache", "Decoded instructions that are kept", op_cache, "instructions",
+          "384..1536:96,1728..4608:192,4992..10368:384"),
+    SWEEP("core.front-end-width", "Instructions taken in a cycle", front_end_width, "instructions", "240..960:48"),
 };
 BENCHMARKS(front_ends);

@@ -2,6 +2,7 @@
  * place as a TLB. To take that out, the same number of lines are chased where they lie side by side. */
 #include "benches/core/sweep.h"
 #include "kernel/measure/platform/caches.h"
+#include "kernel/measure/stats/stats.h"
 
 extern const struct code paged_init, packed_init, one_line_chase, sixteen_loads;
 
@@ -16,7 +17,7 @@ struct chase {
 struct tlb {
     struct chase *chase;
     struct working_set paged, packed;
-    uint32_t *order;
+    size_t *order;
 };
 
 /* In a random order. A line's place within its page moves on with the page, so the lines fill every set of L1. */
@@ -30,27 +31,21 @@ static void *link_ring(const struct tlb *tlb, uint8_t *start, size_t stride, siz
 }
 
 /* The loop's own chase round one line puts the time of a load that hits back, which the control takes away. */
-static void write_chase(void *ctx, const void *variant, size_t pages, uint8_t *body, struct loop *out) {
+static struct loop write_chase(void *ctx, const void *variant, size_t pages, uint8_t *body) {
     struct tlb *tlb = ctx;
-    uint64_t random = pages;
-    for (uint32_t i = 0; i < pages; i++) {
-        size_t other = next_random(&random) % (i + 1);
-        tlb->order[i] = tlb->order[other];
-        tlb->order[other] = i;
-    }
+    shuffle(tlb->order, pages, &(uint64_t){pages});
     uint32_t passes = (uint32_t)((LAPS * pages + LOADS_LEAST) / LOADS_A_PASS);
     *tlb->chase = (struct chase){link_ring(tlb, tlb->paged.start, PAGE_BYTES, pages),
                                  link_ring(tlb, tlb->packed.start, LINE_BYTES, pages), &tlb->chase->itself, passes};
-    *out = (struct loop){{paged_init, one_line_chase, sixteen_loads},
+    return (struct loop){{paged_init, one_line_chase, sixteen_loads},
                          passes,
                          passes * LOADS_A_PASS,
-                         {.init = packed_init, .body = sixteen_loads}};
+                         .control = {.init = packed_init, .body = sixteen_loads}};
 }
 
 static void measure_tlb(struct job *job) {
     struct tlb tlb = {driver_area(job, AREA_R14), .order = driver_area(job, AREA_RSI)};
-    const struct sweep sweep = {"pages",     "a load",       1,           PAGES_MOST, .shape = RAMPS,
-                                .levels = 2, .patience = 28, write_chase, &tlb};
+    struct sweep sweep = {"pages", "a load", 1, PAGES_MOST, write_chase, RAMPS, &tlb, .levels = 2};
     struct reason why;
     if (!sweep_can_run(job))
         return;
@@ -59,23 +54,19 @@ static void measure_tlb(struct job *job) {
         job_conclude(job, STATUS_SKIPPED, "%s", why.text);
         return;
     }
-    const struct curve *curve = sweep_measure(job, &sweep, (const void *[]){NULL}, 1);
-    if (!curve)
+    if (!sweep_measure(job, &sweep, (const void *[]){NULL}, 1))
         return;
-    sweep_report(job, &sweep, curve);
-    const struct knee *first = curve->knee_count > 0 ? &curve->knees[0] : NULL;
-    job_metric(job, "entries", sweep_knee_value(job, &sweep, curve, first), "entries");
-    if (curve->knee_count > 1) {
-        double pages = sweep_knee_value(job, &sweep, curve, first + 1);
-        job_metric(job, "second_level_entries", pages, "entries");
-        job_metric(job, "reach", pages * PAGE_BYTES, "bytes");
-    }
+    const struct curve *curve = sweep.survey.curves;
+    report_size(job, curve, curve->knees, "entries", 0, "entries");
+    if (curve->knee_count < 2)
+        return;
+    struct interval pages = report_size(job, curve, curve->knees + 1, "second_level_entries", 0, "entries");
+    struct interval reach = {pages.value * PAGE_BYTES, pages.low * PAGE_BYTES, pages.high * PAGE_BYTES};
+    report_interval(job, "reach", reach, "bytes");
 }
 
-static const struct parameter pages[] = {{"pages", "8..32:4,40..128:8,160..512:32,640..2K:128,2304..4K:256,5K..8K:1K"},
-                                         {0}};
 static const struct benchmark tlbs[] = {
-    {"core.tlb", "Pages of 4 KiB that the data TLBs hold", measure_tlb, "lfence", .flags = BENCH_CURVE,
-     .parameters = pages},
+    SWEEP("core.tlb", "Pages of 4 KiB that the data TLBs hold", measure_tlb, "pages",
+          "8..32:4,40..128:8,160..512:32,640..2K:128,2304..4K:256,5K..8K:1K"),
 };
 BENCHMARKS(tlbs);

@@ -8,7 +8,7 @@ extern const struct code first_miss, second_miss;
 
 /* Two mixes that stop within this of each other have run out of the same thing. */
 #define AGREEMENT 1.08
-enum { PAIRS = 16, LINES = 2 * PAIRS, FILLERS_MOST = 8192, VARIANTS_LIMIT = 4, PATIENCE = 28 };
+enum { PAIRS = 16, LINES = 2 * PAIRS, FILLERS_MOST = 8192, VARIANTS_LIMIT = 4 };
 
 /* Each line has a page to itself, so no prefetcher fetches it for another's sake, and lies in the middle half of that,
  * so no filler's store seems to overlap it. */
@@ -32,74 +32,73 @@ static bool flush_lines(struct job *job, void *ctx) {
     return true;
 }
 
-static void write_pair(void *ctx, const void *filler, size_t count, uint8_t *body, struct loop *out) {
+static struct loop write_pair(void *ctx, const void *filler, size_t count, uint8_t *body) {
     uint8_t *end = write_code(write_fillers(write_code(body, first_miss), filler, count), second_miss);
-    *out = (struct loop){{.body = {body, (size_t)(end - body)}}, PAIRS, PAIRS, .prepare = flush_lines};
+    return (struct loop){{.body = {body, (size_t)(end - body)}}, PAIRS, PAIRS, .prepare = flush_lines};
 }
 
-/* A structure that is full stops the core at once. */
-static const struct knee *step_of(const struct curve *curve) {
-    return curve->knee_count > 0 && curve->knees->is_step ? curve->knees : NULL;
-}
-
-/* `beside` is how many entries the two loads take themselves. */
-static void measure_window(struct job *job, const void *const *fillers, size_t count, double beside, double patience) {
-    const struct sweep sweep = {
-        "fillers",          "a pair of misses", 1, FILLERS_MOST, .timed = true, .shape = STEP, .patience = patience,
-        .write = write_pair};
+static bool measure_window(struct job *job, struct sweep *sweep, const void *const *fillers, size_t count) {
+    *sweep = (struct sweep){"fillers", "a pair of misses", 1, FILLERS_MOST, write_pair, STEP};
     choose_lines(job);
-    struct curve *curves = sweep_can_run(job) ? sweep_measure(job, &sweep, fillers, count) : NULL;
-    if (!curves)
+    return sweep_measure(job, sweep, fillers, count);
+}
+
+/* The two loads take an entry each. */
+static void reorder_buffer(struct job *job) {
+    static const void *const fillers[VARIANTS_LIMIT] = {&short_nops, &mixed_ops, &register_ops, &vector_ops};
+    struct sweep sweep;
+    if (!measure_window(job, &sweep, fillers, COUNT_OF(fillers)))
         return;
+    const struct curve *curves = sweep.survey.curves;
     double steps[VARIANTS_LIMIT];
-    bool settled = true;
-    for (size_t i = 0; i < count; i++) {
-        steps[i] = step_of(&curves[i]) ? curves[i].points[step_of(&curves[i])->index].x : UNKNOWN;
-        settled &= curves[i].settled;
-    }
-    size_t best = count > 1 ? choose_filler(steps, count) : 0, agreeing = 0;
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 0; i < VARIANTS_LIMIT; i++)
+        steps[i] = curves[i].knee_count > 0 ? curves[i].points[curves[i].knees->index].x : UNKNOWN;
+    size_t best = choose_filler(steps, VARIANTS_LIMIT), agreeing = 0;
+    for (size_t i = 1; i < VARIANTS_LIMIT; i++)
         agreeing += AGREEMENT * steps[i] >= steps[best];
     /* One kind of real work alone may have run out of registers. */
     if (agreeing < 2 && !known(steps[0]))
         best = 0;
-    curves[best].settled = best == 0 ? curves[0].settled : settled;
+    sweep_report(job, &sweep, &curves[best]);
+    report_size(job, &curves[best], curves[best].knees, "entries", 2, "entries");
+    for (size_t i = 1; i < VARIANTS_LIMIT; i++)
+        if (best > 0)
+            curve_check(job, &curves[i]);
+        else if (steps[i] > AGREEMENT * steps[0])
+            job_conclude(job, STATUS_NOISY, "%.0f other fillers fitted, so the NOPs met a shared core; run it again",
+                         steps[i]);
     if (best > 0)
         job_note(job, "NOPs share entries on this core: the fillers are %s",
                  ((const struct filler *)fillers[best])->name);
     if (best > 0 && agreeing < 2)
-        job_conclude(job, STATUS_NOISY, "no second kind of filler confirms it: the buffer may be larger");
-    sweep_report(job, &sweep, &curves[best]);
-    job_metric(job, "entries", sweep_knee_value(job, &sweep, &curves[best], step_of(&curves[best])) + beside,
-               "entries");
+        job_conclude(job, STATUS_NOISY,
+                     "no second kind of filler confirms it, so the buffer may be larger; run it again");
 }
 
-static void reorder_buffer(struct job *job) {
-    static const void *const fillers[VARIANTS_LIMIT] = {&short_nops, &mixed_ops, &register_ops, &vector_ops};
-    measure_window(job, fillers, COUNT_OF(fillers), 2, 4 * PATIENCE);
+/* `beside` is how many entries the two loads take themselves. */
+static void measure_queue(struct job *job, const void *filler, double beside) {
+    struct sweep sweep;
+    if (measure_window(job, &sweep, &filler, 1))
+        report_size(job, sweep.survey.curves, sweep.survey.curves->knees, "entries", beside, "entries");
 }
 
 static void store_queue(struct job *job) {
-    measure_window(job, (const void *[]){&stores}, 1, 0, PATIENCE);
+    measure_queue(job, &stores, 0);
 }
 
 static void integer_registers(struct job *job) {
-    measure_window(job, (const void *[]){&integer_ops}, 1, 2, PATIENCE);
+    measure_queue(job, &integer_ops, 2);
 }
 
 static void vector_registers(struct job *job) {
-    measure_window(job, (const void *[]){&vector_ops}, 1, 0, PATIENCE);
+    measure_queue(job, &vector_ops, 0);
 }
 
-static const struct parameter many[] = {{"fillers", "16..128:8,144..512:16,544..1024:32"}, {0}};
-static const struct parameter few[] = {{"fillers", "8..64:4,72..256:8"}, {0}};
-
-#define WINDOW(...)                                                                                                    \
-    { __VA_ARGS__, .timer = "lfence", .flags = BENCH_CURVE | BENCH_MEMORY }
+#define MANY "16..128:8,144..512:16,544..1024:32"
 static const struct benchmark windows[] = {
-    WINDOW("core.reorder-buffer", "Instructions in flight", reorder_buffer, .parameters = many),
-    WINDOW("core.store-queue", "Stores in flight", store_queue, .parameters = few),
-    WINDOW("core.integer-registers", "Integer registers free for renaming", integer_registers, .parameters = many),
-    WINDOW("core.vector-registers", "Vector registers free for renaming", vector_registers, .parameters = many),
+    SWEEP("core.reorder-buffer", "Instructions in flight", reorder_buffer, "fillers", MANY),
+    SWEEP("core.store-queue", "Stores in flight", store_queue, "fillers", "8..64:4,72..256:8"),
+    SWEEP("core.integer-registers", "Integer registers free for renaming", integer_registers, "fillers", MANY),
+    SWEEP("core.vector-registers", "Vector registers free for renaming", vector_registers, "fillers", MANY),
 };
 BENCHMARKS(windows);

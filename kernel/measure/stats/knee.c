@@ -77,7 +77,8 @@ static struct knee locate(const struct log_curve *curve, size_t from, double sha
     bool is_step = low == high || curve->x[high] - curve->x[low + 1] < STEP_WIDTH;
     size_t last = last_below(curve, from, rise * share);
     return (struct knee){last, power_of_two(curve->y[smaller_size(low, last)]),
-                         power_of_two(curve->y[span_after(curve, last)]), is_step};
+                         power_of_two(curve->y[span_after(curve, last)]),
+                         power_of_two(curve->y[last] - above_trend(curve, from, last) + rise * share), is_step};
 }
 
 size_t find_knees(const struct point *curve, size_t count, double share, struct knee out[KNEE_LIMIT]) {
@@ -118,13 +119,13 @@ size_t find_knees(const struct point *curve, size_t count, double share, struct 
     return found;
 }
 
-struct line_fit fit_line(const struct point *curve, size_t count) {
+struct line_fit fit_line(const struct point *from, const struct point *to, size_t count) {
     double slopes[KNEE_CURVE_LIMIT];
     size_t pairs = count / 2, apart = count - pairs;
     if (count < 4 || count > KNEE_CURVE_LIMIT)
         return (struct line_fit){UNKNOWN, UNKNOWN};
     for (size_t i = 0; i < pairs; i++)
-        slopes[i] = (curve[i + apart].y - curve[i].y) / (curve[i + apart].x - curve[i].x);
+        slopes[i] = (to[i + apart].y - from[i].y) / (to[i + apart].x - from[i].x);
     sort_numbers(slopes, pairs);
     double slope = quantile(slopes, pairs, 0.5);
     return (struct line_fit){slope, (quantile(slopes, pairs, 0.75) - quantile(slopes, pairs, 0.25)) / absolute(slope)};

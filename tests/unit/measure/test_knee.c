@@ -44,7 +44,7 @@ TEST(recorded_curves_have_their_knees_at_the_published_sizes) {
         assert_true(knees[0].is_step || cases[i].share != KNEE_MIDDLE);
     }
     assert_near(curve[knees[1].index].x, 2048, 0.1 * 2048);
-    struct line_fit fit = fit_line(curve, load_recording("core.front-end-width"));
+    struct line_fit fit = fit_line(curve, curve, load_recording("core.front-end-width"));
     assert_near(1 / fit.slope, 5, 0.05);
     assert_true(fit.doubt < 0.01);
 }
@@ -92,7 +92,7 @@ TEST(a_curve_that_is_short_or_has_a_gap_has_no_knee) {
     uint64_t seed = 1;
     size_t count = make_curve(&seed, 30, 0);
     assert_int_equal(find_knees(curve, 4, KNEE_MIDDLE, knees), 0);
-    assert_false(known(fit_line(curve, 3).slope));
+    assert_false(known(fit_line(curve, curve, 3).slope));
     curve[count / 2].y = UNKNOWN;
     assert_int_equal(find_knees(curve, count, KNEE_MIDDLE, knees), 0);
 }
