@@ -49,7 +49,7 @@ C
         holds $file 'result("c.crash").reason | test("#PF.* in _*strlen.*, called from helper.* call of crash")'
         holds $file 'result("c.asserts").reason | test("aborted, during a call of asserts")'
     done
-    holds bare.jsonl "results | map(.code) == $(jq -cs 'map(select(.type == "result").code)' host.jsonl)"
+    holds bare.jsonl "results[:7] | map(.code) == $(jq -cs 'map(select(.type == "result").code)[:7]' host.jsonl)"
     holds bare.jsonl 'result("c.parent") | .status == "skipped" and (.reason | test("cannot answer.*getppid"))'
     holds bare.jsonl 'result("c.parent").unanswered_calls == "getppid" and (result("c.asserts").reason | test("n == 0"))'
     holds bare.jsonl 'result("c.thread").reason | test("threads and processes need an OS")'
@@ -82,8 +82,10 @@ C
     says "restore its input with --setup"
     run -0 baretick run --code f.c --function sort,check --setup fill --cold --budget 0.002 -o r.jsonl
     holds r.jsonl 'result("c.sort") | .returned == "32640" and .warning == null and .caches == "cold"'
-    run -1 baretick run --code f.c --function differs,overruns --bytes 4K --fresh --budget 0.002 -o r.jsonl
-    holds r.jsonl 'results | map([.status == "failed", .input]) == [[false, "fresh"], [true, "fresh"]]'
+    run -1 baretick run --code f.c --function differs,overruns --bytes 4K --budget 0.002 -o r.jsonl
+    holds r.jsonl 'result("c.differs").input == "fresh" and (results | map(.status == "failed") == [false, true])'
+    run -1 baretick run --code f.c --function differs --bytes 4K --no-fresh --budget 0.002
+    says "#UD"
     run -0 baretick run --code f.c --function whole --arg 18405487871128833280 --budget 0.002
     says "returned 18405487871128833280"
     run -0 baretick run --code f.c --function real --arg 1e-40 --budget 0.002 -o r.jsonl

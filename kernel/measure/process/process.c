@@ -71,11 +71,6 @@ uint64_t process_address(const struct process *process, uint32_t slot) {
     return address;
 }
 
-uint32_t process_layouts(const struct executable *executable) {
-    uint32_t alignment = executable->header.code_alignment;
-    return alignment > 0 && alignment < CACHE_LINE ? CACHE_LINE / alignment : 1;
-}
-
 /* The step's bits in reverse give the offset in a line: 0, 32, 16, 48, 8 and so on. */
 static uint32_t choose_slide(const struct executable *executable, struct process_layout *layout) {
     uint32_t alignment = executable->header.code_alignment;

@@ -21,9 +21,10 @@ struct registers {
 /* Where a process's code, stack and heap lie. Equal layouts put equal functions and blocks at equal offsets in a page.
  */
 struct process_layout {
-    uint32_t line_step; /* Steps go evenly through the offsets in a cache line that the code's alignment allows. */
-    uint64_t random;    /* Chooses all else. */
-    size_t function;    /* The one whose first instruction is placed. The rest of the user's code moves with it. */
+    uint32_t
+        line_step;   /* Any 2^k steps from 0 spread evenly over a cache line, as far as the code's alignment allows. */
+    uint64_t random; /* Chooses all else. */
+    size_t function; /* The one whose first instruction is placed. The rest of the user's code moves with it. */
 };
 
 struct process {
@@ -51,8 +52,6 @@ struct process {
  * has failed or was skipped. The executable has to outlive the process. */
 struct process *process_load(struct job *job, const struct executable *executable, bool beside_another,
                              struct process_layout layout);
-/* How many steps make a full turn: a power of two. The first half of a turn is evenly spread too, and so on. */
-uint32_t process_layouts(const struct executable *executable);
 /* For after the first call. Gives what it has allocated real pages, as the image does: where memory has only been read,
  * Linux maps one page of zeros over and over. */
 void process_settle(const struct process *process);
