@@ -173,21 +173,30 @@ bool layout_matters(const struct estimate *estimate) {
     return estimate->is_quiet && estimate->most_cycles - estimate->least_cycles > 2 * trusted_error(estimate);
 }
 
-struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added,
+/* Bonferroni's correction. */
+static double ratio_tail(size_t family) {
+    return RATIO_TAIL / larger((double)family / 10, 1);
+}
+
+size_t ratio_readings_least(size_t family) {
+    return 1 + (size_t)-log_two(ratio_tail(family));
+}
+
+struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added, size_t family,
                                const struct idle *idle, bool *was_quiet) {
     struct readings ratios, olds;
     enum basis basis = QUIET_VISITS;
     for (;; basis++) {
         take_readings(new, old, basis, idle, &ratios);
-        if (ratios.count >= RATIO_READINGS_LEAST || basis == ALL_VISITS)
+        if (ratios.count >= ratio_readings_least(family) || basis == ALL_VISITS)
             break;
     }
     *was_quiet = basis <= UNHARMED_VISITS;
     take_readings(old, new, basis, idle, &olds);
     for (size_t i = 0; i < ratios.count; i++)
         ratios.values[i] = larger(ratios.values[i] + added, 0) / larger(olds.values[i] + added, 0x1p-20);
-    struct interval ratio = bound_median(&ratios, RATIO_TAIL);
-    if (ratios.count < RATIO_READINGS_LEAST)
+    struct interval ratio = bound_median(&ratios, ratio_tail(family));
+    if (ratios.count < ratio_readings_least(family))
         ratio.low = ratio.high = UNKNOWN;
     return ratio;
 }

@@ -48,8 +48,12 @@ struct estimate estimate_of(const struct visits *visits, const struct idle *idle
 /* Whether its visits differ by more than its figure is trusted to, as code does that minds where it lies. */
 bool layout_matters(const struct estimate *estimate);
 
+/* The fewest pairs that give a ratio its bounds. */
+size_t ratio_readings_least(size_t family);
 /* `new` over `old`, whose visits were made in pairs. Where it is a matter of chance which code is called old, the
  * bounds miss 1 twice in a thousand times, whatever the machine does. They are UNKNOWN for too few pairs. `added`
- * cycles count on both sides. `was_quiet` tells whether it rests on a core that was ours alone. */
-struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added,
+ * cycles count on both sides. In a large `family` of ratios that are judged together, the bounds are wider, so that
+ * any of them misses no more often than one of ten does. `was_quiet` tells whether it rests on a core that was ours
+ * alone. */
+struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added, size_t family,
                                const struct idle *idle, bool *was_quiet);

@@ -33,7 +33,7 @@ static struct standing standing_of(const struct job *job, const struct race *rac
     double least = smaller(standing.estimate.figure, table_estimate(job, 0).figure);
     standing.is_whole = least <= (emulated ? 0 : SHOWS_FROM * race->fences);
     standing.ratio = estimate_ratio(&points[index].visits, &points->visits, standing.is_whole ? race->fences : 0,
-                                    &job->env->learned->idle, &standing.was_quiet);
+                                    race->family, &job->env->learned->idle, &standing.was_quiet);
     if (emulated && points->visits.kept->core.is_steady && points[index].visits.kept->core.is_steady)
         standing.ratio.low = standing.ratio.high = standing.ratio.value;
     if (standing.is_whole && race->fences == 0)
@@ -60,8 +60,9 @@ static void review(struct job *job, void *race) {
     const struct visits *visits = &history->points->visits;
     uint64_t ticks = job_now(job) - history->start_ticks;
     double limit = 1 + plan_number(job->env->plan, SETTING_FAIL_ABOVE) / 100;
-    bool goes_on = visits->count % visits->layouts != 0 || (visits->count < RATIO_READINGS_LEAST * visits->layouts &&
-                                                            ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
+    bool goes_on = visits->count % visits->layouts != 0 ||
+                   (visits->count < ratio_readings_least(((const struct race *)race)->family) * visits->layouts &&
+                    ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
     for (size_t i = 1; !goes_on && i < history->count; i++) {
         struct standing standing = standing_of(job, race, i);
         goes_on =

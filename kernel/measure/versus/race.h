@@ -12,6 +12,7 @@ struct race {
     const char *warnings[PAIRED_LIMIT]; /* NULL for none. */
     double
         fences; /* What has been taken off each call. Where that leaves one with nothing, whole calls are compared. */
+    size_t family; /* How many races are judged together, if many. */
 };
 
 /* Adds a `versus` record for each rival to the job's. */

@@ -14,7 +14,8 @@ static enum verdict verdict_for(double truth, size_t visits, uint64_t *seed) {
         kept[i % 2][i / 2] = (struct visit){.figure = i % 2 ? truth * time : time};
     }
     return ratio_verdict(estimate_ratio(&(struct visits){kept[1], visits, visits, 1},
-                                        &(struct visits){kept[0], visits, visits, 1}, 0, &(struct idle){0}, &(bool){0}),
+                                        &(struct visits){kept[0], visits, visits, 1}, 0, 1, &(struct idle){0},
+                                        &(bool){0}),
                          0.005);
 }
 
@@ -30,6 +31,21 @@ TEST(the_same_code_is_hardly_ever_called_different_and_one_percent_is_found) {
     }
     assert_int_equal(verdict_for(1, 400, &seed), VERDICT_SAME);
     assert_int_equal(verdict_for(2, RATIO_READINGS_LEAST - 1, &seed), VERDICT_UNDECIDED);
+}
+
+TEST(a_large_family_of_ratios_needs_more_pairs_for_its_bounds) {
+    struct visit slow[15], fast[15];
+    for (size_t i = 0; i < COUNT_OF(slow); i++) {
+        slow[i] = (struct visit){.figure = 2};
+        fast[i] = (struct visit){.figure = 1};
+    }
+    assert_int_equal(ratio_readings_least(1), RATIO_READINGS_LEAST);
+    for (size_t pairs = 14; pairs <= 15; pairs++) { /* 2^-15 is the first power below 0.01 / 200. */
+        struct interval ratio =
+            estimate_ratio(&(struct visits){slow, pairs, pairs, 1}, &(struct visits){fast, pairs, pairs, 1}, 0, 200,
+                           &(struct idle){0}, &(bool){0});
+        assert_int_equal(ratio_verdict(ratio, 0.005), pairs == 15 ? VERDICT_SLOWER : VERDICT_UNDECIDED);
+    }
 }
 
 static double by_its_byte(const struct program *program, bool shared) {
