@@ -3,10 +3,10 @@
 /* In `budget`s: how long it goes on while a verdict is open, and while the gate is. 0.8 s and 10 s by default. */
 #define OPEN_BUDGETS 20
 #define GATE_BUDGETS 250
+/* Each of a family stays open for only so long, and they share one gate's time beyond it. */
+#define FAMILY_BUDGETS 12.5
 /* `same` rules out half of the 1% that is the least anyone asks about. */
 #define SAME_WITHIN 0.005
-/* Of an empty call. The fences hide or add about so much, and a ratio to less than that could be anything. */
-#define SHOWS_FROM 0.1
 
 struct standing {
     struct estimate estimate;
@@ -26,12 +26,21 @@ bool race_blame(struct job *job, const char *name) {
     return job_conclude(job, job->result->status, "in %s: %s", name, job->result->reason);
 }
 
+/* The fences hide or add about a multiply's latency, and a ratio to less than that could be anything. One decision
+ * for the whole race, or its ratios would not be of one kind. */
+static bool compares_whole_calls(const struct job *job, const struct race *race) {
+    for (size_t i = 0; i < race->table.count; i++) {
+        struct estimate estimate = table_estimate(job, i);
+        if (estimate.figure <= (job->env->cpu.emulated || race->fences == 0 ? 0 : estimate.multiply_cycles))
+            return true;
+    }
+    return false;
+}
+
 static struct standing standing_of(const struct job *job, const struct race *race, size_t index) {
     const struct table_point *points = job->history->points;
-    struct standing standing = {table_estimate(job, index)};
+    struct standing standing = {table_estimate(job, index), .is_whole = compares_whole_calls(job, race)};
     bool emulated = job->env->cpu.emulated;
-    double least = smaller(standing.estimate.figure, table_estimate(job, 0).figure);
-    standing.is_whole = least <= (emulated ? 0 : SHOWS_FROM * race->fences);
     standing.ratio = estimate_ratio(&points[index].visits, &points->visits, standing.is_whole ? race->fences : 0,
                                     race->family, &job->env->learned->idle, &standing.was_quiet);
     if (emulated && points->visits.kept->core.is_steady && points[index].visits.kept->core.is_steady)
@@ -60,14 +69,19 @@ static void review(struct job *job, void *race) {
     const struct visits *visits = &history->points->visits;
     uint64_t ticks = job_now(job) - history->start_ticks;
     double limit = 1 + plan_number(job->env->plan, SETTING_FAIL_ABOVE) / 100;
-    bool goes_on = visits->count % visits->layouts != 0 ||
-                   (visits->count < ratio_readings_least(((const struct race *)race)->family) * visits->layouts &&
-                    ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
+    size_t family = ((const struct race *)race)->family;
+    double family_seconds =
+        (GATE_BUDGETS + FAMILY_BUDGETS * (double)family) * plan_number(job->env->plan, SETTING_BUDGET);
+    bool gate_has_time =
+        ticks < budgets_ticks(job, GATE_BUDGETS) &&
+        (family <= 1 || job_now(job) - job->env->learned->start_ticks < seconds_to_ticks(job->env, family_seconds));
+    bool goes_on =
+        visits->count % visits->layouts != 0 || (visits->count < ratio_readings_least(family) * visits->layouts &&
+                                                 ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
     for (size_t i = 1; !goes_on && i < history->count; i++) {
         struct standing standing = standing_of(job, race, i);
-        goes_on =
-            (ticks < budgets_ticks(job, OPEN_BUDGETS) && is_open(&standing)) ||
-            (ticks < budgets_ticks(job, GATE_BUDGETS) && standing.ratio.low <= limit && standing.ratio.high > limit);
+        goes_on = (ticks < budgets_ticks(job, family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS) && is_open(&standing)) ||
+                  (gate_has_time && standing.ratio.low <= limit && standing.ratio.high > limit);
     }
     for (size_t i = 0; i < history->count; i++)
         history->points[i].need = goes_on && !job->env->cpu.emulated ? NEED_MORE : NEED_NONE;
