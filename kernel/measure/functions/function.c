@@ -9,7 +9,7 @@
 enum { BYTES_A_CYCLE_MOST = 256, GROWING_BYTES_LEAST = 1024 };
 /* A first call always finds the caches and the predictors cold, which costs some times a later one, and a few empty
  * calls. */
-enum { FIRST_CALL_TIMES = 16, COLD_START_CALLS = 5 };
+enum { FIRST_CALL_TIMES = 8, COLD_START_CALLS = 5 };
 enum { MXCSR_DENORMAL = 0x2, DISTRIBUTION_SAMPLES = 256 };
 
 static bool first_call_leads(const struct call_series *series) {

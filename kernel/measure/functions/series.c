@@ -8,6 +8,7 @@
 #define SURVEY_BUDGETS_MOST 4.0
 /* The shortest series. No predictor learns the branches of so long a stretch in one go. */
 #define SERIES_BUDGETS 0.01
+#define SLOW_START_SECONDS 0.1
 /* An emulator's seconds may hold any number of instructions, so there a budget is so many empty samples. */
 #define EMULATED_BUDGET_SAMPLES 150000
 /* Work that comes once in 4,096 calls then shows twice, which gives its period. */
@@ -52,15 +53,22 @@ static double cost_near(const struct replay *replay, const struct block *block, 
     return visit_at(replay, *block, near.mean).figure;
 }
 
+/* As a program does that opens a GPU. Such a one cannot be started four times for each reading. */
+static bool starts_slowly(const struct job *job, const struct call_series *series) {
+    return series->start_ticks > (double)seconds_to_ticks(job->env, SLOW_START_SECONDS);
+}
+
 /* A few calls, to see what one takes. The first is timed too, and is more often disturbed than not. */
 static bool try_calls(struct job *job, struct replay *replay, struct call_series *series, double *first_ticks) {
     bool has_library = replay->entrant->executable->header.linking != LINKED_ALONE;
-    *first_ticks = UNKNOWN;
+    *first_ticks = series->start_ticks = UNKNOWN;
     for (size_t i = 0; i < (job->env->cpu.emulated ? 1 : FIRST_CALLS); i++) {
+        uint64_t start = job_now(job);
         if (!replay_run(replay))
             return false;
         *first_ticks = smaller(*first_ticks, replay->first_ticks);
-        if (*first_ticks > SERIES_BUDGETS * budget_ticks(job, replay) && i > 0)
+        series->start_ticks = smaller(series->start_ticks, (double)(job_now(job) - start) - replay->first_ticks);
+        if (i > 0 && (*first_ticks > SERIES_BUDGETS * budget_ticks(job, replay) || starts_slowly(job, series)))
             break;
     }
     /* malloc maps a large block for the first call, and moves the break for the second. */
@@ -101,6 +109,8 @@ bool series_survey(struct job *job, const struct entrant *entrant, struct call_s
     series->sample_ticks = replay->sample_ticks;
     series->empty = block.cycles[BASE];
     series->first = visit_at(replay, block, first_ticks / block.core.ticks_per_cycle).figure;
+    if (job->env->cpu.emulated && !block.core.is_steady) /* Then it is the time of translating the code. */
+        series->first = UNKNOWN;
     series->mean = visit_at(replay, block, block.cycles[SUBJECT]).figure;
     series->pattern = pattern_of_calls(replay->costs, replay->count, series->empty,
                                        power_of_two_below(SERIES_BUDGETS * budget / series->sample_ticks),
@@ -137,6 +147,8 @@ void series_choose_lengths(const struct job *job, struct call_series *series, si
         const struct call_pattern *pattern = &own->pattern;
         double cycles =
             is_back_to_back ? BACK_TO_BACK_CYCLES / larger(own->mean, 1) : SAMPLE_CYCLES / (own->mean + own->empty);
+        for (size_t i = 0; starts_slowly(job, own) && i < job->history->count; i++)
+            job->history->points[i].visits.layouts = 1;
         own->calls = length_among(pattern, series, count);
         own->copies = own->is_single && !is_back_to_back
                           ? 1

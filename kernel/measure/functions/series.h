@@ -19,10 +19,10 @@ struct call_series {
     struct call_pattern pattern;
     double mean, median, p99, max, first, empty; /* The last is what calling an empty function takes. */
     double sample_ticks;                         /* Of a single call, roughly, with all that precedes it. */
-    double cycle_ticks;
-    size_t warm_up;       /* Calls between the first and the series. */
-    bool is_single;       /* Each call needs something done before it. */
-    size_t calls, copies; /* In the series, and in each of its samples. */
+    double cycle_ticks, start_ticks;             /* Of a cycle; of starting the program. */
+    size_t warm_up;                              /* Calls between the first and the series. */
+    bool is_single;                              /* Each call needs something done before it. */
+    size_t calls, copies;                        /* In the series, and in each of its samples. */
 };
 
 bool series_survey(struct job *job, const struct entrant *entrant, struct call_series *series);

@@ -115,7 +115,7 @@ struct table_cell *lay_out_cost(struct entry *entry) {
                 side[0] ? "" : emulation_words(run));
     struct view_table *table = section_table(entry->section, corner.text);
     bool continues = run->continues && table->rows.last;
-    if (known(result_metric(result, "first_leads"))) {
+    if (known(result_metric(result, "first_leads") + result->cycles)) {
         struct table_row *first = table_row_for(table, view_text(table->view, "%s, first call", label.text), 0);
         row_put(first, timer, result->timer);
         row_put(first, (struct heading){"cycles", side, 1}, figure_fitted(result_metric(result, "first_cycles")).text);

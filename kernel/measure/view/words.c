@@ -5,12 +5,12 @@
 
 /* The spread of a function's calls comes first. */
 enum { SPREAD_METRICS = 4 };
-static const char *const call_metrics[][2] = {{"median_cycles", "median"},
-                                              {"p99_cycles", "p99"},
-                                              {"max_cycles", "max"},
-                                              {"first_cycles", "first call"},
-                                              {"layout_least_cycles", "best layout"},
-                                              {"layout_most_cycles", "worst layout"}};
+static const char *const call_metrics[][2] = {{"median", "median"},
+                                              {"p99", "p99"},
+                                              {"max", "max"},
+                                              {"first", "first call"},
+                                              {"layout_least", "best layout"},
+                                              {"layout_most", "worst layout"}};
 
 #define ADD(format, ...) text_append(line, capacity, "%s" format, line[0] ? "; " : "", __VA_ARGS__)
 
@@ -39,9 +39,15 @@ bool is_an_answer(const struct metric *metric) {
     return !list_holds(CLOCK_METRICS " " OVERHEAD_METRICS, span_of(metric->name));
 }
 
+static struct reason in_unit(size_t call_metric, const char *unit) {
+    struct reason name;
+    text_format(name.text, sizeof name.text, "%s_%s", call_metrics[call_metric][0], unit);
+    return name;
+}
+
 const char *call_metric_title(const char *name) {
     for (size_t i = 0; i < COUNT_OF(call_metrics); i++)
-        if (text_equal(call_metrics[i][0], name))
+        if (text_equal(in_unit(i, "cycles").text, name) || text_equal(in_unit(i, "ticks").text, name))
             return call_metrics[i][1];
     return NULL;
 }
@@ -71,14 +77,15 @@ void describe_metrics(const struct result *result, bool answers_only, char *line
 
 void describe_calls(const struct result *result, char *line, size_t capacity) {
     char spread[200] = "";
+    const char *unit = known(result->cycles) ? "cycles" : "ticks";
     for (size_t i = 0; i < SPREAD_METRICS; i++) {
-        double cycles = result_metric(result, call_metrics[i][0]);
+        double cycles = result_metric(result, in_unit(i, unit).text);
         if (known(cycles))
             text_append(spread, sizeof spread, "%s%s %s", spread[0] ? ", " : "", call_metrics[i][1],
                         figure(cycles, absolute(cycles) < 100).text);
     }
     if (spread[0])
-        ADD("%s cycles", spread);
+        ADD("%s %s", spread, unit);
     double calls = result_metric(result, "calls");
     if (known(calls))
         ADD("%s %s", figure(calls, 0).text, calls == 1 ? "call" : "calls");
