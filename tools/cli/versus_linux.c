@@ -28,8 +28,11 @@ static void add_snippets(struct plan *plan, const char *const *paths, size_t cou
     for (size_t i = 0; i < count; i++) {
         char *name =
             allocate_text("%s", paths[i] + strlen(paths[i]) - smaller_size(strlen(paths[i]), USER_NAME_BYTES - 8));
-        for (char *at = name; *at; at++)
-            *at = is_benchmark_name((struct span){&(char){text_lower(*at)}, 1}) ? text_lower(*at) : '_';
+        for (char *at = name; *at; at++) {
+            *at = text_lower(*at);
+            if (!is_benchmark_name((struct span){at, 1}))
+                *at = '_';
+        }
         names[i] = name;
         for (size_t j = 0; j < i; j++)
             names[i] = text_equal(names[j], name) ? allocate_text("%s-%zu", name, i + 1) : names[i];

@@ -150,7 +150,7 @@ void build_plan_code(struct plan *plan, const char *const *versions, size_t vers
     static struct number_list list;
     static struct variant variants[RIVALS_LIMIT];
     static struct executable executable;
-    struct build builds[AT_ONCE_LIMIT];
+    struct build builds[AT_ONCE_LIMIT] = {0};
     struct sweep_setting sweep = {.count = 1};
     const char *lone[RIVALS_LIMIT] = {NULL};
     char *bytes, macro[MACRO_BYTES];
