@@ -59,7 +59,7 @@ static void write_summary(const struct isa_entry *entry, char *out, size_t capac
         struct span operand = span_cut(&operands, "-", NULL);
         if (span_is(operand, "evex"))
             text_append(out, capacity, " (EVEX)");
-        else if (list_holds("same,split,untaken,index,scale,disp", operand))
+        else if (list_holds("vex,same,split,untaken,index,scale,disp", operand))
             text_append(out, capacity, " (%.*s)", SPAN_ARGUMENTS(operand));
         else if (!span_is(operand, "none"))
             text_append(out, capacity, "%s%.*s", separator, SPAN_ARGUMENTS(operand));

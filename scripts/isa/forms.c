@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "kernel/measure/base/freestanding.h"
+#include "scripts/isa/extensions.h"
 
 bool matches(const char *text, const char *pattern) {
     return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
@@ -138,7 +139,7 @@ bool decode_form(const uint8_t *bytes, size_t length, struct form *out) {
                                                out->instruction.operand_count)))
         return false;
     out->mnemonic = ZydisMnemonicGetString(out->instruction.mnemonic);
-    out->has_twin = false;
+    out->twin_suffix = "";
     out->variation = PLAIN;
     (void)snprintf(out->name, sizeof out->name, "%s%s", is_locked(out) ? "lock-" : "", out->mnemonic);
     name_operands(out);
@@ -231,6 +232,18 @@ static void try_vector_prefixes(struct found **found) {
         }
 }
 
+/* Of a VEX and an EVEX form with the same operands, the VEX one has the plain name, unless Zydis knew the other first:
+ * a newer Zydis must not change what a name means. */
+static const char *twin_suffix(struct found *found, const struct form *form) {
+    const struct found *twin = shgetp_null(found, key_of(form, !is_evex(form)));
+    if (!twin)
+        return "";
+    const struct form *vex = is_evex(form) ? &twin->value : form, *evex = is_evex(form) ? form : &twin->value;
+    bool vex_is_newer = matches(ZydisISASetGetString(vex->instruction.meta.isa_set), "AVX_@(IFMA|NE_CONVERT)") ||
+                        (is_measured(extension_of(evex)) && !is_measured(extension_of(vex)));
+    return form != (vex_is_newer ? vex : evex) ? "" : vex_is_newer ? "-vex" : "-evex";
+}
+
 struct form *find_forms(void) {
     struct found *found = NULL;
     struct form *forms = NULL;
@@ -239,7 +252,7 @@ struct form *find_forms(void) {
     try_vector_prefixes(&found);
     for (ptrdiff_t i = 0; i < shlen(found); i++) {
         struct form form = found[i].value;
-        form.has_twin = is_evex(&form) && shgeti(found, key_of(&form, false)) >= 0;
+        form.twin_suffix = twin_suffix(found, &form);
         arrput(forms, form);
     }
     shfree(found);

@@ -29,7 +29,7 @@ struct form {
     const char *mnemonic;
     char name[ISA_NAME_BYTES];          /* The mnemonic, or as "lock-add". */
     char operand_names[ISA_NAME_BYTES]; /* As "ymm-ymm-m256", or "none". */
-    bool has_twin;                      /* It is EVEX, and a VEX form has the same operands. */
+    const char *twin_suffix;            /* "-vex" or "-evex" if the other encoding has the plain name. Otherwise "". */
     enum variation variation;
 };
 

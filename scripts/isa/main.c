@@ -12,9 +12,9 @@
 /* By group and mnemonic; then registers before memory, and narrow before wide. */
 static int compare_forms(const void *first, const void *second) {
     const struct form *a = first, *b = second;
-    const ptrdiff_t differences[] = {group_of(a) - group_of(b), strcmp(a->name, b->name),
-                                     (memory_operand(a) != NULL) - (memory_operand(b) != NULL),
-                                     strverscmp(a->operand_names, b->operand_names), a->has_twin - b->has_twin};
+    const ptrdiff_t differences[] = {
+        group_of(a) - group_of(b), strcmp(a->name, b->name), (memory_operand(a) != NULL) - (memory_operand(b) != NULL),
+        strverscmp(a->operand_names, b->operand_names), strcmp(a->twin_suffix, b->twin_suffix)};
     for (size_t i = 0; i < sizeof differences / sizeof *differences; i++)
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
@@ -57,7 +57,7 @@ static bool lists_latency(const struct form *form) {
 static void add_form(struct form *form, char *const *wanted, FILE *macros) {
     const char *reason = why_unmeasured(form);
     char operands[2 * ISA_NAME_BYTES], spelling[ISA_NAME_BYTES], name[4 * ISA_NAME_BYTES];
-    (void)snprintf(operands, sizeof operands, "%s%s%s", form->operand_names, form->has_twin ? "-evex" : "",
+    (void)snprintf(operands, sizeof operands, "%s%s%s", form->operand_names, form->twin_suffix,
                    variation_suffix(form->variation));
     (void)snprintf(name, sizeof name, "%s.%s", form->name, operands);
     correct_actions(form);

@@ -56,7 +56,7 @@ const char *why_unmeasured(const struct form *form) {
     if (is(form, "bswap") && form->instruction.operand_width == 16)
         return "its result is undefined";
     if (!is_measured(extension_of(form)))
-        return "the table does not cover its extension, which is for systems, needs state of its own, or is obsolete";
+        return "the table does not cover its extension, which is new, obsolete, for systems, or needs state of its own";
     if ((has_system_register(form) && !is_x87(form)) || is_in(form, "SEGOP") ||
         is(form, "@(std|popf?(q)|pushf?(q)|enter|leave|?(v)ldmxcsr|fld@(cw|env)|fn@(save|stenv)|frstor)"))
         return "it works on state that the harness depends on";

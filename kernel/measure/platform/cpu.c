@@ -50,6 +50,7 @@ enum word {
     LEAF7_ECX,
     LEAF7_EDX,
     LEAF7_1_EAX,
+    LEAF7_1_EDX,
     EXTENDED1_ECX,
     EXTENDED1_EDX,
     EXTENDED8_EBX,
@@ -114,6 +115,13 @@ static const struct feature {
     {"AVX-512 VP2INTERSECT", CPU_AVX512INTERSECT, LEAF7_EDX, 8, CPU_AVX512},
     {"AVX-512 BF16", CPU_AVX512BF16, LEAF7_1_EAX, 5, CPU_AVX512},
     {"AVX-512 FP16", CPU_AVX512FP16, LEAF7_EDX, 23, CPU_AVX512},
+    {"AVX-VNNI-INT8", CPU_AVXVNNI8, LEAF7_1_EDX, 4, CPU_AVX2},
+    {"AVX-VNNI-INT16", CPU_AVXVNNI16, LEAF7_1_EDX, 10, CPU_AVX2},
+    {"AVX-IFMA", CPU_AVXIFMA, LEAF7_1_EAX, 23, CPU_AVX2},
+    {"AVX-NE-CONVERT", CPU_AVXCONVERT, LEAF7_1_EDX, 5, CPU_AVX2},
+    {"SHA512", CPU_SHA512, LEAF7_1_EAX, 0, CPU_AVX2},
+    {"SM3", CPU_SM3, LEAF7_1_EAX, 1, CPU_AVX2},
+    {"SM4", CPU_SM4, LEAF7_1_EAX, 2, CPU_AVX2},
 };
 
 static bool has_all(uint64_t word, uint64_t bits) {
@@ -133,14 +141,10 @@ uint64_t cpu_register_state(const struct cpu_probe *probe) {
 static uint64_t usable_features(const struct cpu_probe *probe, struct cpuid_regs leaf1) {
     enum { OSXSAVE = 27, AVX512VL = 31 };
     struct cpuid_regs leaf7 = cpu_leaf(probe, 7), extended = cpu_leaf(probe, LEAF_EXTENDED + 1);
-    const uint32_t words[WORD_COUNT] = {leaf1.ecx,
-                                        leaf7.ebx,
-                                        leaf7.ecx,
-                                        leaf7.edx,
-                                        leaf7.eax >= 1 ? probe->cpuid(7, 1).eax : 0,
-                                        extended.ecx,
-                                        extended.edx,
-                                        cpu_leaf(probe, LEAF_EXTENDED + 8).ebx};
+    struct cpuid_regs leaf7_1 = leaf7.eax >= 1 ? probe->cpuid(7, 1) : (struct cpuid_regs){0};
+    const uint32_t words[WORD_COUNT] = {leaf1.ecx,    leaf7.ebx,    leaf7.ecx,
+                                        leaf7.edx,    leaf7_1.eax,  leaf7_1.edx,
+                                        extended.ecx, extended.edx, cpu_leaf(probe, LEAF_EXTENDED + 8).ebx};
     uint64_t xcr0 = bit(leaf1.ecx, OSXSAVE) ? probe->read_xcr0() : 0;
     uint64_t barred = (has_all(xcr0, XCR0_AVX) ? 0U : CPU_AVX) | (has_all(xcr0, XCR0_AMX) ? 0U : CPU_AMX) |
                       (has_all(xcr0, XCR0_AVX512) && bit(leaf7.ebx, AVX512VL) ? 0U : CPU_AVX512);

@@ -89,11 +89,16 @@ TEST(isa_is_selected_only_by_a_pattern_that_asks_for_it_or_matches_nothing_else)
     assert_contains(why.text, "too little");
 }
 
-TEST(isa_forms_need_their_own_extension_and_the_plain_name_is_not_evex) {
+TEST(isa_forms_need_their_own_extension_and_a_name_means_one_encoding) {
     assert_int_equal(named("isa.vpaddd.ymm-ymm-ymm.latency")->needs, CPU_AVX2);
     assert_int_equal(named("isa.vpaddd.ymm-ymm-ymm-evex.latency")->needs, CPU_AVX512);
     assert_int_equal(named("isa.vpaddb.zmm-zmm-zmm.latency")->needs, CPU_AVX512BW);
     assert_int_equal(named("isa.vpdpbusd.xmm-xmm-xmm.latency")->needs, CPU_AVX2 | CPU_AVXVNNI);
+    /* Zydis 4.1 adds VEX forms of these. */
+    assert_int_equal(named("isa.vpmadd52luq.xmm-xmm-xmm.latency")->needs, CPU_AVX512IFMA);
+    assert_int_equal(named("isa.vcvtneps2bf16.xmm-ymm.latency")->needs, CPU_AVX512BF16);
+    if (select_within("isa.vpmadd52luq.xmm-xmm-xmm-vex.latency", SELECTION_BYTES))
+        assert_int_equal(selection.benchmarks[0]->needs, CPU_AVXIFMA);
     assert_int_equal(named("isa.vpclmulqdq.xmm-xmm-xmm-imm8.latency")->needs, CPU_AVX | CPU_PCLMUL);
     assert_string_equal(named("isa.lock-xadd.m64-r64.throughput")->summary, "General: lock xadd m64, r64");
     assert_int_equal(selection.benchmarks[0]->snippet.body.bytes[0], 0xf0);
