@@ -7,27 +7,36 @@ BUILD = build
 JOBS := $(shell nproc)
 PARALLEL = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-EFI_INCLUDE = /usr/include/efi
-EFI_LIB = $(patsubst %/,%,$(dir $(firstword $(wildcard $(addsuffix /crt0-efi-x86_64.o, \
-	/usr/lib /usr/lib64 /usr/lib64/gnuefi /usr/lib/gnuefi/x64)) /usr/lib/.)))
-
-FONTS = /usr/share/consolefonts
+# package NAME,OPTION,FALLBACK: what pkg-config says, where the package has a file for it.
+package = $(or $(strip $(shell pkg-config $(2) $(1) 2>/dev/null)),$(3))
+STB_INCLUDE := $(patsubst -I%,%,$(call package,stb,--cflags-only-I,/usr/include/stb))
+EFI_INCLUDE := $(call package,gnu-efi,--variable=includedir,/usr/include)/efi
+EFI_LIB := $(patsubst %/,%,$(dir $(firstword $(wildcard $(addsuffix /crt0-efi-x86_64.o, \
+	$(call package,gnu-efi,--variable=libdir) /usr/lib /usr/lib64 /usr/lib64/gnuefi /usr/lib/gnuefi/x64)) /usr/lib/.)))
+# The command is static. Where there is no static libpfm, it knows no vendors' names for events.
+LIBPFM := $(wildcard $(shell $(CC) -print-file-name=libpfm.a 2>/dev/null))
+export FONTS ?= /usr/share/consolefonts /usr/share/kbd/consolefonts /usr/lib/kbd/consolefonts
 
 # Callbacks ignore their context, and designated initialisers leave fields zero, both by design.
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
-COMMON = -std=c11 -O2 -g -I. -isystem /usr/include/stb -fno-math-errno
+COMMON = -std=c11 -O2 -g -I. -isystem $(STB_INCLUDE) -fno-math-errno
 # The core sees neither libc's headers nor the firmware's, so a slip in the layering fails the build. Its objects go
 # into both the image and the command: the two run the same machine code.
-FREESTANDING = $(COMMON) -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) -fpie \
-	-fvisibility=hidden -mno-red-zone -fno-stack-protector -fcf-protection=none -fno-asynchronous-unwind-tables
+FREESTANDING = $(COMMON) -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) $(BARE)
+BARE = -fpie -fplt -fvisibility=hidden -mno-red-zone -fno-stack-protector -fno-stack-clash-protection -fcf-protection=none \
+	-fno-exceptions -fno-asynchronous-unwind-tables -fno-lto
 EFI = -isystem $(EFI_INCLUDE) -isystem $(EFI_INCLUDE)/x86_64 -DGNU_EFI_USE_MS_ABI -fshort-wchar
 HOSTED = $(COMMON) -D_GNU_SOURCE
+# A compiler with a sysroot of its own, such as conda-forge's, takes from the system only what that lacks.
+NATIVE = $(HOSTED) -idirafter /usr/include
+library = $(or $(firstword $(wildcard $(shell $(CC) -print-file-name=lib$(1).so) \
+	$(addsuffix /lib$(1).so,/usr/lib/x86_64-linux-gnu /usr/lib64 /usr/lib))),-l$(1)) -Wl,--allow-shlib-undefined
 
 sources = $(sort $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S)))
 objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
 CORE = $(call sources,kernel/measure/* benches benches/*)
 IMAGE = $(call sources,boot kernel kernel/cpu kernel/devices kernel/ui)
-TOOL = $(call sources,tools/* tools/os/linux)
+TOOL = $(filter-out $(if $(LIBPFM),%/no_event_names.c,%/event_names.c),$(call sources,tools/* tools/os/linux))
 
 .PHONY: all run kernel compare clean
 .DELETE_ON_ERROR:
@@ -40,7 +49,11 @@ all: $(BUILD)/baretick.efi $(BUILD)/baretick.img $(BUILD)/baretick
 
 $(BUILD)/obj/boot/%: FLAGS = $(FREESTANDING) $(EFI)
 $(BUILD)/obj/kernel/% $(BUILD)/obj/benches/%: FLAGS = $(FREESTANDING)
-$(BUILD)/obj/tools/%: FLAGS = $(HOSTED) -DEFI_APPLICATION='"$(BUILD)/baretick.efi"'
+$(BUILD)/obj/tools/%: FLAGS = $(NATIVE) -DEFI_APPLICATION='"$(BUILD)/baretick.efi"'
+# REQUIRED follows CFLAGS, where distributions put their hardening.
+$(BUILD)/obj/boot/% $(BUILD)/obj/kernel/% $(BUILD)/obj/benches/%: REQUIRED = $(BARE)
+# A canary is read through FS, and these signal handlers run while FS is the measured code's.
+$(call objects,obj,tools/os/linux/worker.c tools/os/linux/programs.c): REQUIRED = -fno-stack-protector -fno-lto
 $(BUILD)/obj/tools/media/embedded.S.o: $(BUILD)/baretick.efi tools/media/stick_readme.txt
 $(BUILD)/obj/tools/formats/page_style.S.o: tools/formats/page.css
 
@@ -52,17 +65,15 @@ endif
 $(BUILD)/%/kernel/devices/font.S.o: INCLUDED = -Wa,-I$(BUILD)
 $(foreach tree,obj unit-obj,$(BUILD)/$(tree)/kernel/devices/font.S.o): $(foreach size,8x16 12x24 16x32,$(BUILD)/spleen-$(size).psf)
 
-$(BUILD)/%.psf: $(FONTS)/%.psfu.gz
+$(BUILD)/%.psf:
 	@mkdir -p $(@D)
-	@gzip -dc $< >$@
-
-$(FONTS)/%:
-	$(error $@ is missing: install the Spleen console font (fonts-spleen on Debian), or name its folder with FONTS=)
+	@gzip -dcf $(or $(firstword $(wildcard $(FONTS:%=%/$*.psfu*))), \
+		$(error $*.psfu is missing: install the Spleen console font, or name its folder with FONTS=)) >$@
 
 $(BUILD)/obj/%.o: % Makefile
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(FLAGS) $(INCLUDED) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(CC) $(FLAGS) $(INCLUDED) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(REQUIRED) -MMD -MP -c $< -o $@
 
 $(BUILD)/baretick.elf: $(call objects,obj,$(IMAGE) $(CORE))
 
@@ -78,7 +89,7 @@ $(BUILD)/%.efi: $(BUILD)/%.elf scripts/check-image.sh scripts/mark-nx.sh
 
 $(BUILD)/baretick: $(call objects,obj,$(TOOL) $(CORE))
 	@echo "LD $@"
-	@$(CC) -static $(LDFLAGS) -o $@ $^ -lpfm -lm
+	@$(CC) -static $(LDFLAGS) -o $@ $^ $(LIBPFM) -lm
 
 $(BUILD)/baretick.img: $(BUILD)/baretick
 	$< image $@

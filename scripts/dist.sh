@@ -35,6 +35,7 @@ install -m 644 LICENSE THIRD-PARTY.md "$work"
 # By the released command, so that the sticks carry the released programs.
 "$work/baretick" image "$work/$name.img" >/dev/null
 "$work/baretick" image "$work/$name.iso" >/dev/null
+! command -v dpkg-deb >/dev/null || SOURCE_DATE_EPOCH=$seconds scripts/deb.sh "$build" "$work"
 sums=$(cd "$work" && sha256sum -- *)
 echo "$sums" >"$work/SHA256SUMS"
 

@@ -2,11 +2,11 @@
 
 ISA_GENERATOR = $(call sources,scripts/isa)
 
-$(BUILD)/obj/scripts/isa/%: FLAGS = $(HOSTED)
+$(BUILD)/obj/scripts/isa/%: FLAGS = $(NATIVE) $(call package,zydis,--cflags)
 
 $(BUILD)/isa-generator: $(call objects,obj,$(ISA_GENERATOR))
 	@echo "LD $@"
-	@$(CC) -o $@ $^ -lZydis
+	@$(CC) $(LDFLAGS) -o $@ $^ $(call package,zydis,--libs,$(call library,Zydis))
 
 # A pattern rule makes both in one run.
 %/isa.bin %/isa_forms.inc: %/isa-generator benches/instructions.S

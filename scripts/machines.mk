@@ -1,4 +1,4 @@
-# `make test-machines`: other people's emulators, loaders and compiler. Too slow for `make test`.
+# `make test-machines`: other people's emulators, loaders, compilers and systems. Too slow for `make test`.
 
 .PHONY: test-machines
 ifneq ($(filter test-machines,$(MAKECMDGOALS)),)
@@ -10,6 +10,8 @@ test-machines:
 	+@$(PARALLEL) all $(BUILD)/board_loader.efi
 	+@$(PARALLEL) BUILD=$(BUILD)/clang CC=clang all >/dev/null
 	@bats --timing tests/machines
+	tests/machines/hardened.sh $(MAKE) test
+	tests/machines/debian.sh trixie $(BUILD)/debian-13 sh -c 'apt-get install -qq make && make test'
 
 $(BUILD)/obj/tests/machines/%: FLAGS = $(FREESTANDING) $(EFI)
 

@@ -14,9 +14,9 @@ build gnu-efi efi/efi.h
 build libstb-dev stb/stb_sprintf.h
 build libzydis-dev Zydis/Zydis.h
 build libjsmn-dev jsmn.h
-build libpfm4-dev perfmon/pfmlib.h
+optional libpfm4-dev perfmon/pfmlib.h
 build mtools mformat
-build fonts-spleen /usr/share/consolefonts/spleen-8x16.psfu.gz
+build fonts-spleen FONTS
 run qemu-system-x86 qemu-system-x86_64
 run ovmf OVMF
 test nasm nasm
@@ -72,6 +72,7 @@ machines ipxe /boot/ipxe.efi
 machines e2fsprogs mke2fs
 machines bsdutils script
 machines clang clang
+machines debootstrap debootstrap
 fuzz clang clang
 fuzz libclang-rt-dev libFuzzer
 windows gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
@@ -84,7 +85,8 @@ TABLE
 present() {
     case $1 in
     /*) [ -e "$1" ] ;;
-    *.h) [ -e "/usr/include/$1" ] ;;
+    *.h) [ -e "/usr/include/$1" ] || echo "#include <$1>" | ${CC:-gcc} -E - >/dev/null 2>&1 ;;
+    FONTS) for folder in ${FONTS:-/usr/share/consolefonts}; do ls "$folder"/spleen-8x16.psfu* 2>/dev/null; done | grep -q . ;;
     OVMF) [ -d /usr/share/OVMF ] || [ -d /usr/share/edk2 ] || [ -d /usr/share/edk2-ovmf ] ;;
     WINE64) [ -x /usr/lib/wine/wine64 ] || present wine64 || [ -d /usr/lib/wine/x86_64-unix ] ;;
     libFuzzer) find "$(clang --print-resource-dir 2>/dev/null || echo /nonexistent)/" -name '*fuzzer*.a' 2>/dev/null | grep -q . ;;
@@ -92,6 +94,10 @@ present() {
     esac
 }
 
+# The build does without these, so they are wanted only where they can be installed.
+case " $* " in
+*" build "*) ! command -v apt-get >/dev/null || set -- "$@" optional ;;
+esac
 missing=$(needs | while read -r job package sign; do
     case " $* " in
     *" $job "*) present "$sign" || echo "$package" ;;

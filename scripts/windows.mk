@@ -5,7 +5,7 @@
 MINGW = x86_64-w64-mingw32-gcc
 HAVE_MINGW = command -v $(MINGW) >/dev/null
 # Other folders of tools/ are for Linux only, and so is any file whose name ends in _linux.c.
-WINDOWS_FOLDERS = cli formats hosted output results session support os/windows
+WINDOWS_FOLDERS = cli formats hosted output results session support os os/windows
 LINUX_ONLY = %_linux.c $(addprefix tools/,cli/image_command.c session/monitor.c support/process.c support/plan_text.c)
 WINDOWS = $(CORE) $(filter-out $(LINUX_ONLY) %/statics.S,$(call sources,$(addprefix tools/,$(WINDOWS_FOLDERS))))
 WINDOWS_FLAGS = $(HOSTED) -isystem $(BUILD)/windows/include -mno-ms-bitfields -D_WIN32_WINNT=0x0602 -DWIN32_LEAN_AND_MEAN

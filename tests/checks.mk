@@ -14,7 +14,7 @@ UNIT = $(PORTABLE) $(filter-out $(RING0),$(call sources,tests/unit tests/unit/* 
 $(BUILD)/unit-obj/%.o: % Makefile
 	@mkdir -p $(@D)
 	@echo "CC $< (sanitized)"
-	@$(CC) $(HOSTED) $(EFI) $(INCLUDED) $(SANITIZE) -g1 $(UNIT_OPTIMISATION) -MMD -MP -c $< -o $@
+	@$(CC) $(NATIVE) $(EFI) $(INCLUDED) $(SANITIZE) -g1 $(UNIT_OPTIMISATION) -MMD -MP -c $< -o $@
 
 # Compiling takes longer than testing, but for the few files where the tests spend their time.
 UNIT_OPTIMISATION = -O0
@@ -22,7 +22,7 @@ $(addprefix $(BUILD)/unit-obj/,kernel/measure/stats/% kernel/measure/record/wire
 	tests/unit/sim_%): UNIT_OPTIMISATION = -O2
 
 $(BUILD)/unit: $(call objects,unit-obj,$(UNIT))
-	@$(CC) $(SANITIZE) -o $@ $^ -lcmocka -lm
+	@$(CC) $(SANITIZE) -o $@ $^ $(call library,cmocka) -lm
 
 $(BUILD)/read_screen: tests/e2e/read_screen.c $(addprefix $(BUILD)/obj/kernel/devices/,framebuffer.c.o font.S.o)
 	@$(CC) $(HOSTED) -o $@ $^

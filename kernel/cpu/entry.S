@@ -66,6 +66,15 @@ ENTRY trap_step_over_ud2
 ENTRY enter_park
     lea rsp, [rip + .Lparked_stack_top]
     lock inc dword ptr [rip + tables_parked]
+    test edi, edi
+    jz trap_park
+    xor ecx, ecx
+    xor edx, edx
+2:  lea rax, [rip + 2b] /* A line that nothing writes. */
+    monitor
+    mov eax, edi
+    mwait
+    jmp 2b
 ENTRY trap_park
     lea rsp, [rip + .Lparked_stack_top]
 1:  hlt

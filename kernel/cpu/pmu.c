@@ -148,9 +148,7 @@ static enum pmu_answer place(const struct pmu_event *event, struct gauge *out, s
         return start_general(event, out, why);
     bool is_portable = event->kind < PMU_FLOPS;
     uint64_t select = is_portable ? layout->portable[event->kind].select : 0;
-    uint32_t fixed = is_portable                     ? layout->portable[event->kind].fixed
-                     : event->select < layout->fixed ? (uint32_t)event->select + 1
-                                                     : 0;
+    uint32_t fixed = is_portable ? layout->portable[event->kind].fixed : (uint32_t)event->select + 1;
     if (fixed && fixed_is_free(fixed - 1))
         return start_fixed(fixed - 1, out, why);
     if (select)

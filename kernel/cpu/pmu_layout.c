@@ -42,6 +42,7 @@ static const struct constraint {
     {ICE_LAKE, 0xa4, 0xa4, 0x8, 0x10},
     {ICE_LAKE, 0xb1, 0xb1, 0x8, 0x01},
     {ICE_LAKE, 0xce, 0xce, 0x1},
+    {ICE_LAKE, 0xd0, 0xd0, 0x3, 0x05}, /* An E-core's load latency. */
     /* Which of the other events the counters from 4 up can count changes with every core. All count on 0 to 3. */
     {INTEL, 0x2e, 0x2e, 0xff},
     {INTEL, 0x3c, 0x3c, 0xff},
@@ -119,7 +120,7 @@ static void find_intel(const struct cpu *cpu, struct pmu_layout *out) {
     *out = (struct pmu_layout){
         .general = at_most(leaf.eax >> 8 & 0xff, 8), /* Any more are at other addresses. */
         .general_bits = leaf.eax >> 16 & 0xff,
-        .fixed = version >= 2 ? leaf.edx & 0x1f : 0,
+        .fixed = cpu->fixed_counters,
         .fixed_bits = leaf.edx >> 5 & 0xff,
         .first_select = 0x186,
         .stride = 1,
@@ -163,6 +164,7 @@ static void find_amd(const struct cpu *cpu, struct pmu_layout *out) {
     out->portable[PMU_CACHE_MISSES].select = SELECT(0x64, 0x09);
     out->portable[PMU_FRONTEND_STALLS].select = zen1 ? SELECT(0x87, 0x02) : SELECT(0xa9, 0);
     out->portable[PMU_BACKEND_STALLS].select = zen1 ? SELECT(0x87, 0x01) : 0;
+    out->portable[PMU_REFERENCE_CYCLES].select = version2 ? SELECT(0x120, 0x01) : 0; /* Both came with Zen 4. */
 }
 
 void pmu_find_layout(const struct cpu *cpu, struct pmu_layout *out) {

@@ -1,11 +1,15 @@
 #include "kernel/cpu/tables.h"
 
+#include <cpuid.h>
+
+#include "kernel/measure/platform/cpu.h"
+
 #define TSS_BUSY (1ULL << 41)
 enum { SELECTOR_CODE = 0x08, SELECTOR_DATA = 0x10 };
 enum { STACK_TRAP = 1, STACK_NMI = 2, VECTOR_UD = 6, EXCEPTIONS = 32, STUB_BYTES = 16 };
 
 extern const uint8_t trap_stubs[], trap_step_over_ud2[], trap_park[];
-_Noreturn void enter_park(void);
+_Noreturn void enter_park(uint32_t mwait_hint);
 void load_segments(uint64_t code_selector, uint64_t data_selector);
 
 /* A present 64-bit interrupt gate: Intel SDM volume 3, figure 6-8. */
@@ -18,6 +22,19 @@ void tables_step_over_ud2(struct tables *tables) {
     set_gate(tables->idt[VECTOR_UD], (uintptr_t)trap_step_over_ud2, SELECTOR_CODE, STACK_TRAP);
 }
 
+/* HLT reaches only C1, in which Intel's turbo limits count a core as active. This is MWAIT's hint for the deepest state
+ * in CPUID leaf 5, as Linux uses for an offline core; or 0, for HLT. */
+static uint32_t deep_sleep_hint(void) {
+    enum { MONITOR = 1 << 3, LISTS_STATES = 1 };
+    bool intel = cpu_leaf(&this_cpu, 0).ebx == signature_INTEL_ebx;
+    uint32_t features = cpu_leaf(&this_cpu, 1).ecx, hypervisor = features >> 31;
+    struct cpuid_regs sleep = cpu_leaf(&this_cpu, 5);
+    if (!intel || hypervisor || !(features & MONITOR) || !(sleep.ecx & LISTS_STATES) || sleep.edx >> 8 == 0)
+        return 0;
+    uint32_t state = (31 - (uint32_t)__builtin_clz(sleep.edx)) / 4, substates = sleep.edx >> 4 * state;
+    return (state - 1) << 4 | (substates - 1);
+}
+
 void tables_park(void) {
     static uint64_t idts[2][EXCEPTIONS][2]; /* For cores on the firmware's GDT, and on ours. Each writes the same. */
     uint16_t code;
@@ -26,7 +43,7 @@ void tables_park(void) {
     for (size_t vector = 0; vector < EXCEPTIONS; vector++)
         set_gate(idt[vector], (uintptr_t)trap_park, code, 0);
     __asm__ volatile("lidt %0" : : "m"((struct table_register){sizeof idts[0] - 1, (uintptr_t)idt}) : "memory");
-    enter_park();
+    enter_park(deep_sleep_hint());
 }
 
 static void load(struct table_register gdt, struct table_register idt, uint16_t code, uint16_t data) {

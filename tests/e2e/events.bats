@@ -2,6 +2,12 @@
 # Events by name. The codes are those of Intel's and AMD's manuals, whatever this machine's CPU is.
 load common
 
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    run baretick list --events --event-cpu skylake
+    [[ $status != 2 || $output != *"built without libpfm4"* ]] || skip "built without libpfm4, which is optional"
+}
+
 @test "vendors' names become raw events for the CPU that is named" {
     run -0 baretick run --asm nop --budget 0.002 --event-cpu 'Ice Lake Server' -o r.jsonl --events \
         UOPS_ISSUED.ANY,uops_executed:thread:c=2:i,OCR.DEMAND_DATA_RD.L3_MISS,frontend_retired.dsb_miss,cache-misses
@@ -31,6 +37,10 @@ load common
     says "--rings"
     run -2 baretick list --events --event-cpu zen9
     says "no events for a CPU named 'zen9'"
+    run -2 baretick run --asm nop --events c0.00 --event-cpu zen9
+    says "no events for a CPU named 'zen9'"
+    run -0 baretick list --events --event-cpu knl inst_retired.any_p # Only libpfm4 knows that name.
+    says "c0.00"
     run -0 baretick list --events --event-cpu zen3 RETIRED_INSTR 'cache-m*'
     [[ ${lines[0]} == cache-misses* && ${lines[1]} =~ ^retired_instructions\ +c0\.00 ]]
 }

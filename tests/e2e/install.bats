@@ -51,6 +51,7 @@ step() {
         says "$file: OK"
     done
     [[ ! -e $ROOT/build/baretick.exe ]] || says "baretick.exe: OK"
+    ! command -v dpkg-deb || dpkg-deb --contents "${name/-/_}_amd64.deb" | grep ' ./usr/bin/baretick$'
     mtype -i "$name.img@@1M" ::EFI/BOOT/BOOTX64.EFI | cmp - "$name.efi"
     run -1 grep -E "^$name/(build|\.git)(/|$)" <(tar -tzf "$name.tar.gz")
 }

@@ -3,23 +3,34 @@
 #include <stdlib.h>
 
 #include "kernel/measure/base/digits.h"
+#include "kernel/measure/platform/event_table.h"
 #include "kernel/measure/run/select.h"
 #include "tools/cli/commands.h"
 #include "tools/os/event_names.h"
 
-/* NULL, with the reason, if there are no names to be had. */
-static const struct event_table *open_table(const struct plan *plan, struct reason *why) {
-    const struct event_table *table;
-    if (plan_given(plan, SETTING_EVENT_CPU)) {
-        table = event_table_named(span_of(plan_text(plan, SETTING_EVENT_CPU)), why);
-    } else {
-        struct cpu cpu;
-        cpu_identify(&this_cpu, &cpu);
-        if (!(table = event_table_of(&cpu)))
-            fail(why, "libpfm4 has no names for the events of this CPU (%s, family 0x%x, model 0x%x)", cpu.vendor,
-                 cpu.family, cpu.model);
-    }
-    return table && event_names_open(table, why) ? table : NULL;
+/* What a target has to be, to count the events of the table that was opened. */
+static char meant_for[EVENT_SIGNATURE_BYTES];
+
+/* That of `event-cpu`, or the first that libpfm4 finds here: on a hybrid CPU, the P-cores'. Returns `meant_for`, or
+ * NULL with the reason. */
+static const char *open_table(const struct plan *plan, struct reason *why) {
+    const char *given = plan_text(plan, SETTING_EVENT_CPU);
+    struct cpu cpu;
+    struct event_names names;
+    bool found = false;
+    cpu_identify(&this_cpu, &cpu);
+    fail(why, "libpfm4 has no names for the events of this CPU (%s, family 0x%x, model 0x%x)", cpu.vendor, cpu.family,
+         cpu.model);
+    const struct event_table *listed = given ? event_table_named(span_of(given), why) : event_table_of(&cpu);
+    for (size_t n = 0; !listed && !found && event_names_table(n, &names); n++)
+        found = given ? text_equal(names.name, given) : names.is_present;
+    if (listed)
+        text_format(meant_for, sizeof meant_for, "%.*s", SPAN_ARGUMENTS(event_table_title(listed)));
+    else if (found && names.is_present)
+        event_table_signature(&cpu, cpu.hybrid && names.is_e_core, meant_for);
+    else if (found)
+        text_format(meant_for, sizeof meant_for, "%s", given);
+    return (listed || found) && event_names_open(listed ? listed->name : names.name, why) ? meant_for : NULL;
 }
 
 struct nearest {
@@ -67,7 +78,7 @@ static void refuse_suffix(struct span word) {
             SPAN_ARGUMENTS(word));
 }
 
-static _Noreturn void refuse_name(const struct event_table *table, struct span word, const char *cause) {
+static _Noreturn void refuse_name(const char *table, struct span word, const char *cause) {
     struct nearest nearest = {word, SIZE_MAX};
     list_generic(keep_nearest, &nearest);
     if (!table)
@@ -77,16 +88,20 @@ static _Noreturn void refuse_name(const struct event_table *table, struct span w
             SPAN_ARGUMENTS(word), nearest.name, cause);
     event_names_list(keep_nearest, &nearest);
     die(EXIT_BAD_INPUT,
-        "there is no event '%.*s' on %.*s (%s); the nearest is '%s', and 'baretick list --events' has all",
-        SPAN_ARGUMENTS(word), SPAN_ARGUMENTS(event_table_title(table)), cause, nearest.name);
+        "there is no event '%.*s' on %s (%s); the nearest is '%s', and 'baretick list --events' has all",
+        SPAN_ARGUMENTS(word), table, cause, nearest.name);
 }
 
 void events_resolve(struct plan *plan, bool for_a_stick) {
-    const struct event_table *table = NULL;
+    const char *table = NULL;
     struct reason why;
     if (!plan_given(plan, SETTING_EVENTS) || !plan->keeps_event_names)
         return;
     plan->keeps_event_names = false;
+    const char *given = plan_text(plan, SETTING_EVENT_CPU);
+    if (given && !glob_matches(span_of("cpuid-*"), given) && !event_table_named(span_of(given), &why) &&
+        !(table = open_table(plan, &why)))
+        die(EXIT_BAD_INPUT, "%s", why.text);
     size_t capacity = (PMU_EVENTS_LIMIT + PMU_ADDED_EVENTS + 1) * PMU_EVENT_LIMIT_BYTES, count = 0, length = 0;
     char *list = allocate(capacity, 1);
     for (struct span word, rest = span_of(plan_text(plan, SETTING_EVENTS)); span_next_word(&rest, &word);) {
@@ -110,7 +125,7 @@ void events_resolve(struct plan *plan, bool for_a_stick) {
     }
     set_or_die(plan, SETTING_EVENTS, span_of(list));
     if (table)
-        set_or_die(plan, SETTING_EVENT_CPU, event_table_title(table));
+        set_or_die(plan, SETTING_EVENT_CPU, span_of(table));
     free(list);
 }
 
@@ -148,7 +163,17 @@ static void print_event(void *ctx, const char *name, const char *description) {
 void events_list(const struct plan *plan, const char *const *patterns, size_t count) {
     struct listing listing = {patterns, count};
     struct reason why;
-    const struct event_table *table = open_table(plan, &why);
+    char names[2000] = "";
+    struct event_names other;
+    for (size_t n = 0; event_names_table(n, &other); n++) {
+        const struct event_table *listed = event_table_named(span_of(other.name), &why);
+        struct span title = listed ? event_table_title(listed) : span_of(other.name);
+        if ((listed && text_equal(listed->name, other.name)) || (!listed && other.is_present))
+            text_append(names, sizeof names, " %.*s", SPAN_ARGUMENTS(title));
+    }
+    const char *table = open_table(plan, &why);
+    if (!table && plan_given(plan, SETTING_EVENT_CPU))
+        die(EXIT_BAD_INPUT, "%s", why.text);
     list_generic(print_event, &listing);
     if (table)
         event_names_list(print_event, &listing);
@@ -157,10 +182,6 @@ void events_list(const struct plan *plan, const char *const *patterns, size_t co
         warn("%s: give those as EVENT.UMASK in hex", why.text);
     if (listing.shown == 0)
         die(EXIT_BAD_INPUT, "no event matches '%s'", patterns[0]);
-    if (count > 0)
-        return;
-    char names[1000] = "";
-    for (size_t i = 0; i < event_table_count; i++)
-        text_append(names, sizeof names, " %.*s", SPAN_ARGUMENTS(event_table_title(&event_tables[i])));
-    warn("--event-cpu NAME lists another CPU's events. The names are%s", names);
+    if (count == 0 && names[0])
+        warn("--event-cpu NAME lists another CPU's events. The names are%s", names);
 }

@@ -86,9 +86,12 @@ static bool normalise_patterns(struct span value, char *out, struct reason *why)
 
 static bool normalise_event_cpu(struct span value, char *out, struct reason *why) {
     const struct event_table *table = event_table_named(value, why);
-    if (table)
-        normalise_word(event_table_title(table), ' ', out);
-    return table != NULL;
+    struct span word, rest = value;
+    /* Any other single word may be a name that only libpfm4 knows. */
+    if (!table && (!span_next_word(&rest, &word) || word.length != value.length))
+        return false;
+    normalise_word(table ? event_table_title(table) : value, ' ', out);
+    return true;
 }
 
 static bool normalise_events(struct span value, char *out, struct reason *why) {

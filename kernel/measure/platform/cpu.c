@@ -188,6 +188,20 @@ static void read_kind(const struct cpu_probe *probe, struct cpu *cpu) {
     }
 }
 
+/* On a hybrid CPU leaf 0xA has only what all cores have. Leaf 0x23, from Meteor Lake on, describes this core; before
+ * that a P-core has a fourth fixed counter unannounced. Linux's intel_pmu_init has both. */
+static void read_counters(const struct cpu_probe *probe, struct cpu *cpu) {
+    struct cpuid_regs common = cpu_leaf(probe, 0xa), own = cpu_leaf(probe, 0x23);
+    if (cpu->amd || (common.eax & 0xff) < 2)
+        return;
+    cpu->wide_unit_mask = bit(own.ebx, 0);
+    cpu->fixed_counters = common.edx & 0x1f;
+    if (bit(own.eax, 1))
+        cpu->fixed_counters = (uint32_t)__builtin_ctzll(~(uint64_t)probe->cpuid(0x23, 1).ebx);
+    else if (cpu->fixed_counters == 3 && cpu->kind && text_equal(cpu->kind, "P-core"))
+        cpu->fixed_counters = 4;
+}
+
 void cpu_identify(const struct cpu_probe *probe, struct cpu *cpu) {
     *cpu = (struct cpu){0};
     struct cpuid_regs leaf0 = probe->cpuid(0, 0);
@@ -222,6 +236,7 @@ void cpu_identify(const struct cpu_probe *probe, struct cpu *cpu) {
     cpu->emulated = text_equal(cpu->hypervisor, "TCGTCGTCGTCG");
     cpu->invariant_tsc = bit(cpu_leaf(probe, LEAF_EXTENDED + 7).edx, 8);
     read_kind(probe, cpu);
+    read_counters(probe, cpu);
     cpu->features = usable_features(probe, leaf1);
     read_claim(probe, cpu);
 }

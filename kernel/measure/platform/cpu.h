@@ -23,8 +23,10 @@ struct cpu {
     uint64_t features; /* Usable now: vector features count only while their state is enabled. */
     bool intel, amd;
     bool invariant_tsc;
-    bool hybrid;      /* Its cores are of more than one kind. */
-    const char *kind; /* "P-core" or "E-core". NULL where they are alike, or CPUID does not tell them apart. */
+    bool hybrid;             /* Its cores are of more than one kind. */
+    const char *kind;        /* "P-core" or "E-core". NULL where they are alike, or CPUID does not tell them apart. */
+    uint32_t fixed_counters; /* Intel's, on this core, as far as they are numbered without a gap. */
+    bool wide_unit_mask;     /* An event's unit mask has 16 bits. */
     bool emulated;
     bool root_partition;   /* Hyper-V lies under this OS, which still owns the hardware: Windows 11 on most machines. */
     double claimed_tsc_hz; /* UNKNOWN where CPUID names no rate. */

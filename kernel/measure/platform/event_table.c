@@ -1,7 +1,7 @@
 #include "kernel/measure/platform/event_table.h"
 
 /* The first that matches holds. */
-const struct event_table event_tables[] = {
+static const struct event_table event_tables[] = {
     {"core", "core2 merom penryn", false, 6, {{0x0f}, {0x16, 0x17}, {0x1d}}},
     {"nhm", "nehalem", false, 6, {{0x1a}, {0x1e, 0x1f}}},
     {"nhm_ex", "nehalem-ex", false, 6, {{0x2e}}},
@@ -20,7 +20,9 @@ const struct event_table event_tables[] = {
     {"clx", "cascadelake cooperlake", false, 6, {{0x55}}},
     {"icl", "icelake tigerlake rocketlake", false, 6, {{0x7d, 0x7e}, {0x8c, 0x8d}, {0xa7}}},
     {"icx", "icelake-server icelake-x", false, 6, {{0x6a}, {0x6c}}},
-    {"spr", "sapphirerapids emeraldrapids", false, 6, {{0x8f}, {0xcf}}},
+    {"spr", "sapphirerapids emeraldrapids emr", false, 6, {{0x8f}, {0xcf}}},
+    {"adl_glc", "alderlake raptorlake goldencove", false, 6, {{0x97}, {0x9a}, {0xb7}, {0xba}, {0xbf}}},
+    {"adl_grt", "gracemont", false, 6, {{0x97}, {0x9a}, {0xb7}, {0xba}, {0xbe, 0xbf}}},
     {"gnr", "graniterapids", false, 6, {{0xad, 0xae}}},
     {"slm", "silvermont airmont", false, 6, {{0x37}, {0x4c, 0x4d}}},
     {"glm", "goldmont", false, 6, {{0x5c}, {0x5f}}},
@@ -33,12 +35,16 @@ const struct event_table event_tables[] = {
     {"amd64_fam19h_zen4", "zen4", true, 0x19, {{0x10, 0x1f}, {0x60, 0xaf}}},
     {"amd64_fam1ah_zen5", "zen5", true, 0x1a, {{0x00, 0x4f}, {0x60, 0x7f}}},
 };
-const size_t event_table_count = COUNT_OF(event_tables);
+
+static bool is_e_core(const struct cpu *cpu) {
+    return cpu->intel && cpu->kind && text_equal(cpu->kind, "E-core");
+}
 
 static bool describes(const struct event_table *table, const struct cpu *cpu) {
     enum { CASCADE_LAKE_STEPPING = 5 };
     if (!(table->amd ? cpu->amd : cpu->intel) || table->family != cpu->family ||
-        (text_equal(table->name, "skx") && cpu->stepping >= CASCADE_LAKE_STEPPING))
+        (text_equal(table->name, "skx") && cpu->stepping >= CASCADE_LAKE_STEPPING) ||
+        (text_equal(table->name, "adl_glc") && is_e_core(cpu)))
         return false;
     for (size_t i = 0; i < COUNT_OF(table->models); i++) {
         uint32_t first = table->models[i].first, last = table->models[i].last ? table->models[i].last : first;
@@ -49,7 +55,7 @@ static bool describes(const struct event_table *table, const struct cpu *cpu) {
 }
 
 const struct event_table *event_table_of(const struct cpu *cpu) {
-    for (const struct event_table *table = event_tables; table < event_tables + event_table_count; table++)
+    for (const struct event_table *table = event_tables; table < event_tables + COUNT_OF(event_tables); table++)
         if (describes(table, cpu))
             return table;
     return NULL;
@@ -77,7 +83,7 @@ static size_t distance_of(struct span a, struct span b) {
 
 const struct event_table *event_table_named(struct span name, struct reason *why) {
     struct span alias, nearest = event_table_title(event_tables);
-    for (const struct event_table *table = event_tables; table < event_tables + event_table_count; table++) {
+    for (const struct event_table *table = event_tables; table < event_tables + COUNT_OF(event_tables); table++) {
         if (distance_of(name, span_of(table->name)) == 0)
             return table;
         for (struct span rest = span_of(table->aliases); span_next_word(&rest, &alias);) {
@@ -93,14 +99,16 @@ const struct event_table *event_table_named(struct span name, struct reason *why
     return NULL;
 }
 
+void event_table_signature(const struct cpu *cpu, bool e_core, char out[EVENT_SIGNATURE_BYTES]) {
+    text_format(out, EVENT_SIGNATURE_BYTES, "cpuid-%x-%x%s", cpu->family, cpu->model, e_core ? "-e" : "");
+}
+
 bool event_table_suits(const char *name, const struct cpu *cpu, struct reason *why) {
-    const struct event_table *meant = event_table_named(span_of(name), why), *own = event_table_of(cpu);
-    if (!meant || meant == own)
-        return meant != NULL;
-    fail(why, "refused: it is meant for %.*s, and this CPU is ", SPAN_ARGUMENTS(event_table_title(meant)));
-    if (own)
-        text_append(why->text, sizeof why->text, "%.*s", SPAN_ARGUMENTS(event_table_title(own)));
-    else
-        text_append(why->text, sizeof why->text, "%s, family 0x%x, model 0x%x", cpu->vendor, cpu->family, cpu->model);
-    return false;
+    char signature[EVENT_SIGNATURE_BYTES];
+    const struct event_table *own = event_table_of(cpu);
+    event_table_signature(cpu, is_e_core(cpu), signature);
+    if (text_equal(name, signature) || (own && own == event_table_named(span_of(name), &(struct reason){0})))
+        return true;
+    struct span title = own ? event_table_title(own) : span_of(signature);
+    return fail(why, "refused: it is meant for %s, and this CPU is %.*s", name, SPAN_ARGUMENTS(title));
 }

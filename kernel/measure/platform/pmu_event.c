@@ -120,12 +120,12 @@ static bool read_raw(struct span text, struct pmu_event *out, struct reason *why
     uint64_t event, umask;
     bool more;
     if (!read_digits(span_cut(&rest, ".", NULL), 16, 0xfff, &event) ||
-        !read_digits(span_cut(&rest, ".", &more), 16, 0xff, &umask))
+        !read_digits(span_cut(&rest, ".", &more), 16, 0xffff, &umask))
         return fail(
             why,
-            "the event '%.*s' does not start with EVENT.UMASK in hex, up to FFF.FF; only the command looks names up",
+            "the event '%.*s' does not start with EVENT.UMASK in hex, up to FFF.FFFF; only the command looks names up",
             SPAN_ARGUMENTS(text));
-    out->select = SELECT(event, umask);
+    out->select = SELECT(event, umask % 256) | umask >> 8 << 40;
     while (more) {
         struct span part = span_cut(&rest, ".", &more);
         if (!read_part(part, out))
@@ -198,7 +198,7 @@ void pmu_event_spell(const struct pmu_event *event, char *out) {
 }
 
 /* Intel's tables give fixed counter N the event 00 with the unit mask N + 1, and nanoBench's the counter 32 + N. */
-static bool fit_fixed(struct pmu_event *event, struct reason *why) {
+static bool fit_fixed(struct pmu_event *event, const struct cpu *cpu, struct reason *why) {
     static const enum pmu_kind kinds[] = {PMU_INSTRUCTIONS, PMU_CYCLES, PMU_REFERENCE_CYCLES};
     uint32_t number = event->only_counter > FIRST_FIXED_COUNTER ? event->only_counter - 1 - FIRST_FIXED_COUNTER
                                                                 : select_umask(event->select) - 1;
@@ -206,6 +206,8 @@ static bool fit_fixed(struct pmu_event *event, struct reason *why) {
         return fail(why, "it is a fixed counter's, and those take no CMSK, EDG, INV or AnyT here");
     if (number > PMU_FIXED_SLOTS)
         return fail(why, "it needs fixed counter %u, and only 0 to %d are supported", number, PMU_FIXED_SLOTS);
+    if (number >= COUNT_OF(kinds) && number >= cpu->fixed_counters) /* Linux would count nothing, on a general one. */
+        return fail(why, "it needs fixed counter %u, which this core lacks", number);
     *event = number < COUNT_OF(kinds) ? (struct pmu_event){kinds[number], .name = event->name}
                                       : (struct pmu_event){PMU_FIXED, number, .name = event->name};
     return true;
@@ -216,9 +218,11 @@ bool pmu_event_fit(struct pmu_event *event, const struct cpu *cpu, struct reason
         return true;
     if (cpu->amd && (event->select & SELECT_ANY_THREAD || event->extra_msr))
         return fail(why, "%s is Intel's, and this CPU is AMD's", event->extra_msr ? "its MSR_ part" : "AnyT");
-    if (!cpu->amd && event->select >> 32)
+    if (event->select & SELECT_UMASK2 && !cpu->wide_unit_mask)
+        return fail(why, "this core has no unit mask above FF");
+    if (!cpu->amd && select_code(event->select) > 0xff)
         return fail(why, "an event number above FF is AMD's, and this CPU is not");
     bool is_fixed =
         event->only_counter > FIRST_FIXED_COUNTER || (select_code(event->select) == 0 && select_umask(event->select));
-    return cpu->amd || !is_fixed || fit_fixed(event, why);
+    return cpu->amd || !is_fixed || fit_fixed(event, cpu, why);
 }

@@ -30,8 +30,10 @@ enum pmu_kind {
     PMU_KIND_COUNT
 };
 
-/* The event-select register, which both vendors lay out alike. AMD adds event bits 11:8 at 35:32. */
+/* The event-select register, which both vendors lay out alike. AMD adds event bits 11:8 at 35:32, and Intel,
+ * from Lion Cove on, unit mask bits 15:8 at 47:40. */
 #define SELECT_EVENT 0xf000000ffU
+#define SELECT_UMASK2 0xff0000000000U
 #define SELECT_USER (1U << 16)
 #define SELECT_KERNEL (1U << 17)
 #define SELECT_EDGE (1U << 18)
@@ -39,14 +41,14 @@ enum pmu_kind {
 #define SELECT_ENABLE (1U << 22)
 #define SELECT_INVERT (1U << 23)
 #define SELECT(event, umask) ((uint64_t)((event) >> 8) << 32 | (uint64_t)(umask) << 8 | (uint64_t)(event) % 256)
-#define SELECT_WHAT (SELECT_EVENT | 0xff00ff00U | SELECT_EDGE | SELECT_ANY_THREAD | SELECT_INVERT)
+#define SELECT_WHAT (SELECT_EVENT | SELECT_UMASK2 | 0xff00ff00U | SELECT_EDGE | SELECT_ANY_THREAD | SELECT_INVERT)
 
 static inline uint32_t select_code(uint64_t select) {
     return (uint32_t)((select >> 24 & 0xf00) | (select & 0xff));
 }
 
 static inline uint32_t select_umask(uint64_t select) {
-    return select >> 8 & 0xff;
+    return (uint32_t)((select >> 32 & 0xff00) | (select >> 8 & 0xff));
 }
 
 /* Intel's registers that narrow an event down further than its select register can. */

@@ -2,6 +2,8 @@
 #include "kernel/cpu/msr.h"
 #include "kernel/cpu/paging.h"
 #include "kernel/cpu/trap.h"
+#include "kernel/measure/platform/event_table.h"
+#include "kernel/measure/platform/pmu_event.h"
 #include "tests/unit/sim_board.h"
 #include "tests/unit/unit.h"
 
@@ -264,4 +266,53 @@ TEST(amds_hybrid_flag_is_believed_only_after_zen_4) {
     assert_string_equal(amd_core(0xb20f40, 0x60000001, 2).kind, "P-core"); /* Strix Point. */
     assert_string_equal(amd_core(0xb20f40, 0x60000001, 0x10000002).kind, "E-core");
     assert_null(amd_core(0xb40f40, 1, 2).kind);
+}
+
+/* A core of a hybrid Intel CPU, whose leaf 0xA shows three fixed counters. `own_fixed` is leaf 0x23's bitmap, or 0. */
+static struct cpu hybrid_core(uint32_t signature, uint32_t type, uint32_t own_fixed, bool wide_unit_mask) {
+    struct cpu cpu;
+    sim_board_reset();
+    board.leaves[0] = (struct sim_leaf){0, {own_fixed ? 0x23 : 0x20, INTEL}};
+    board.leaves[1] = (struct sim_leaf){1, {signature}};
+    board.leaves[2] = (struct sim_leaf){7, {.edx = 1 << 15}};
+    board.leaves[3] = (struct sim_leaf){0xa, {0x07300605, 0, 7, 0x8603}};
+    board.leaves[4] = (struct sim_leaf){0x1a, {type << 24}};
+    board.leaves[5] = (struct sim_leaf){0x23, {0xb, wide_unit_mask}};
+    board.leaves[6] = (struct sim_leaf){0x23, {0xff, own_fixed}, 1};
+    cpu_identify(&sim_cpu, &cpu);
+    return cpu;
+}
+
+static bool fits(const char *text, struct cpu cpu, struct pmu_event *event) {
+    assert_true(pmu_event_parse(span_of(text), event, &(struct reason){0}));
+    return pmu_event_fit(event, &cpu, &(struct reason){0});
+}
+
+TEST(only_the_p_cores_of_a_hybrid_cpu_count_slots) {
+    struct pmu_event event;
+    assert_true(fits("00.04", hybrid_core(0x90672, 0x40, 0, false), &event));
+    assert_false(fits("00.04", hybrid_core(0x90672, 0x20, 0, false), &event));
+    assert_true(fits("00.04", hybrid_core(0xb06d1, 0x40, 0x0f, true), &event));
+    assert_false(fits("00.04", hybrid_core(0xb06d1, 0x20, 0x77, true), &event));
+}
+
+TEST(a_second_unit_mask_goes_to_bits_40_to_47_of_a_core_that_has_them) {
+    struct pmu_event event;
+    char spelt[PMU_EVENT_LIMIT_BYTES];
+    assert_false(fits("d1.101", hybrid_core(0x90672, 0x40, 0, false), &event));
+    assert_true(fits("d1.101", hybrid_core(0xb06d1, 0x40, 0x0f, true), &event));
+    assert_int_equal(event.select, 0x100000001d1);
+    assert_true(fits("r100000001d1", hybrid_core(0xb06d1, 0x40, 0x0f, true), &event));
+    pmu_event_spell(&event, spelt);
+    assert_string_equal(spelt, "d1.101");
+}
+
+TEST(events_suit_one_kind_of_core_by_its_name_or_its_signature) {
+    struct cpu big = hybrid_core(0x90672, 0x40, 0, false), small = hybrid_core(0x90672, 0x20, 0, false);
+    struct cpu unlisted = hybrid_core(0xb06d1, 0x20, 0x77, true);
+    struct reason why;
+    assert_true(event_table_suits("adl_glc", &big, &why) && event_table_suits("gracemont", &small, &why));
+    assert_false(event_table_suits("alderlake", &small, &why) || event_table_suits("adl_grt", &big, &why));
+    assert_true(event_table_suits("cpuid-6-bd-e", &unlisted, &why));
+    assert_false(event_table_suits("cpuid-6-bd", &unlisted, &why) || event_table_suits("knl", &unlisted, &why));
 }

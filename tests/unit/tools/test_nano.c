@@ -29,7 +29,7 @@ TEST(any_raw_event_reads_as_the_bits_that_it_spells) {
 TEST(a_bad_event_is_refused_with_its_cause) {
     static const char *const cases[][2] = {{"cycels", "the nearest is 'cycles'"},
                                            {"1000.00", "up to FFF.FF"},
-                                           {"c0.100", "up to FFF.FF"},
+                                           {"c0.10000", "up to FFF.FF"},
                                            {"c0.", "EVENT.UMASK"},
                                            {"c0.00.", "the part ''"},
                                            {"c0.00.cmsk=256", "the part 'cmsk=256'"},

@@ -9,21 +9,30 @@
 #define SELECT_HOW (SELECT_RINGS | SELECT_INTERRUPT | SELECT_ENABLE)
 
 static pfm_pmu_info_t pmu;
-static bool is_amd;
+
+bool event_names_table(size_t n, struct event_names *out) {
+    for (pfm_pmu_t id = PFM_PMU_NONE; pfm_initialize() == PFM_SUCCESS && id < PFM_PMU_MAX; id++) {
+        pmu = (pfm_pmu_info_t){.size = sizeof pmu};
+        if (pfm_get_pmu_info(id, &pmu) == PFM_SUCCESS && pmu.type == PFM_PMU_TYPE_CORE &&
+            id != PFM_PMU_INTEL_X86_ARCH && n-- == 0) {
+            *out = (struct event_names){pmu.name, pmu.is_present, strcasestr(pmu.desc, "E-Core") != NULL};
+            return true;
+        }
+    }
+    return false;
+}
 
 /* libpfm4 takes its choice of table only from the environment. */
-bool event_names_open(const struct event_table *table, struct reason *why) {
-    setenv("LIBPFM_FORCE_PMU", table->name, true);
-    int status = pfm_initialize();
+bool event_names_open(const char *table, struct reason *why) {
+    struct event_names names;
+    pfm_terminate();
+    setenv("LIBPFM_FORCE_PMU", table, true);
+    (void)pfm_initialize();
     unsetenv("LIBPFM_FORCE_PMU");
-    is_amd = table->amd;
-    for (pfm_pmu_t id = PFM_PMU_NONE; status == PFM_SUCCESS && id < PFM_PMU_MAX; id++) {
-        pmu = (pfm_pmu_info_t){.size = sizeof pmu};
-        if (pfm_get_pmu_info(id, &pmu) == PFM_SUCCESS && pmu.is_present && text_equal(pmu.name, table->name))
+    for (size_t n = 0; event_names_table(n, &names); n++)
+        if (names.is_present && text_equal(names.name, table))
             return true;
-    }
-    return fail(why, "the libpfm4 that this command was built with is older than %.*s, and has no names for its events",
-                SPAN_ARGUMENTS(event_table_title(table)));
+    return fail(why, "the libpfm4 that this command was built with has no table of events for that CPU");
 }
 
 /* Intel SDM volume 3, "Off-core Response", "Load Latency" and "Frontend Retired". */
@@ -38,6 +47,7 @@ static uint32_t second_register(uint64_t select) {
         return MSR_OFFCORE_RESPONSE_1;
     case 0x0b:
     case 0xcd:
+    case 0xd0:
         return MSR_LOAD_LATENCY;
     default:
         return MSR_FRONTEND;
@@ -90,7 +100,7 @@ bool event_names_encode(struct span text, struct pmu_event *out, struct reason *
     out->extra_msr = count > 1 ? second_register(out->select) : 0;
     if ((codes[0] & SELECT_RINGS) != SELECT_RINGS)
         return fail(why, "--rings chooses where to count, for all events at once");
-    return !(out->select & ~(is_amd ? SELECT_WHAT : SELECT_WHAT & UINT32_MAX)) ||
+    return !(out->select & ~(strstr(pmu.name, "amd") ? SELECT_WHAT : SELECT_WHAT & ~(uint64_t)SELECT(0xf00, 0))) ||
            fail(why, "of the modifiers, only c, e, i, t, ldlat and fe_thres are supported");
 }
 

@@ -141,10 +141,6 @@ static struct perf_event_mmap_page *map_for_rdpmc(int fd) {
 static enum pmu_answer start(const struct pmu_event *event, enum rings rings, struct gauge *out, struct reason *why) {
     struct perf_event_attr attributes;
     uint32_t hybrid_type = perf_hybrid_type(DEVICES, os_cpu_now());
-    if (event->kind == PMU_FIXED && (cpu_leaf(&this_cpu, 0xa).edx & 0x1f) <= event->select) {
-        fail(why, "this CPU's PMU has no such event"); /* Linux would give it a general counter, and count nothing. */
-        return PMU_REFUSED;
-    }
     if (!perf_describe(event, rings, hybrid_type, &attributes)) {
         fail(why, "it is read with RDMSR, which only the image can do");
         return PMU_REFUSED;
