@@ -1,22 +1,17 @@
 /* The empty interval under each timer: what the timer itself costs, and how much that varies. */
-#include "kernel/measure/counters/snippet_counts.h"
+#include "kernel/measure/counters/counts.h"
 #include "kernel/measure/methods/estimators.h"
 #include "kernel/measure/sampling/driver.h"
 #include "kernel/measure/stats/stats.h"
 
-enum { DEFAULT_SAMPLES = 10000, WARM_UP_SAMPLES = 32, SAMPLES_LEAST = 64, CYCLE_SAMPLES = 2000 };
+enum { DEFAULT_SAMPLES = 10000, WARM_UP_SAMPLES = 32, SAMPLES_LEAST = 64, EMPTY_CYCLE_SAMPLES = 2000 };
 
 static const struct snippet nothing;
 
 static void measure_empty_in_cycles(struct job *job) {
-    struct counter counter = {.event = {PMU_CYCLES}, .rings = RINGS_WIDEST};
-    struct schedule schedule = {&nothing, job->timer, .warm_up = WARM_UP_SAMPLES,
-                                .samples = job_sample_limit(job, CYCLE_SAMPLES)};
     driver_name_code(job, &nothing);
-    if (!sample_counters(job, &schedule, &counter, 1) || !cycle_timer_worked(job, &counter))
-        return;
-    job->result->copies = 0;
-    report_cycle_samples(job, counter.samples[SERIES_MAIN], schedule.samples);
+    if (report_cycle_samples(job, &nothing, (struct shape){0}, EMPTY_CYCLE_SAMPLES, NULL, NULL))
+        job->result->copies = 0;
 }
 
 static void measure_empty(struct job *job) {

@@ -27,6 +27,10 @@ $(BUILD)/unit: $(call objects,unit-obj,$(UNIT))
 $(BUILD)/read_screen: tests/e2e/read_screen.c $(addprefix $(BUILD)/obj/kernel/devices/,framebuffer.c.o font.S.o)
 	@$(CC) $(HOSTED) -o $@ $^
 
+$(BUILD)/stand_in: tests/e2e/stand_in_pmu.c $(call objects,obj,$(TOOL) $(CORE))
+	@$(CC) $(NATIVE) -fno-stack-protector -static -o $@ $^ $(LIBPFM) -lm \
+		$(foreach name,syscall mmap read close sigaction clock_gettime os_execute,-Wl,--wrap=$(name))
+
 unit:
 	@scripts/packages.sh build unit
 	+@$(PARALLEL) $(BUILD)/unit
@@ -34,7 +38,7 @@ unit:
 
 test:
 	@scripts/packages.sh build run unit test wine
-	+@$(PARALLEL) all kernel $(BUILD)/unit $(BUILD)/replay $(BUILD)/read_screen $(BUILD)/recorder
+	+@$(PARALLEL) all kernel $(BUILD)/unit $(BUILD)/replay $(BUILD)/read_screen $(BUILD)/stand_in $(BUILD)/recorder
 	@tests/run.sh
 
 $(BUILD)/peer: tests/bench/peer.cc

@@ -136,7 +136,7 @@ static enum pmu_answer place(const struct pmu_event *event, struct gauge *out, s
         return refuse(why, "only an OS counts it");
     if (event->kind == PMU_APERF || event->kind == PMU_MPERF) {
         *out = (struct gauge){GAUGE_RDMSR, event->kind == PMU_APERF ? MSR_APERF : MSR_MPERF, UINT64_MAX};
-        return layout->has_aperf && hw_read_msr(out->selector, &unused)
+        return layout->has_aperf && hw_read_msr((uint32_t)out->selector, &unused)
                    ? PMU_STARTED
                    : refuse(why, "this CPU does not offer APERF and MPERF");
     }

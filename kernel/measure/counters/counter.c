@@ -17,9 +17,7 @@ enum { KNOWN_UNROLL = 128, KNOWN_LOOPS = 16, KNOWN_SAMPLES = 12, FLOP_PARTS_LIMI
  * since CPUID does not say and model numbers keep coming. */
 static const struct recipe {
     bool amd;
-    struct {
-        uint64_t select, weight;
-    } parts[FLOP_PARTS_LIMIT];
+    struct flop_part parts[FLOP_PARTS_LIMIT + 1];
 } recipes[] = {
     /* Instructions by width and precision, from Broadwell on. A fused one counts twice by itself. */
     {false,
@@ -46,36 +44,39 @@ static double known_loop_count(const struct counter *counter) {
            (KNOWN_UNROLL * KNOWN_LOOPS);
 }
 
-/* Leaves `distrust` empty if the counters pass. RDPRU has only cycles to show. */
-static bool try_counters(struct job *job, const struct timer *timer, struct reason *distrust) {
+/* RDPRU has only cycles to show. */
+static void try_counters(void *argument) {
+    struct job *job = argument;
+    struct pmu_trial *trial = &job->env->learned->pmu;
+    const struct timer *timer = trial->timer;
+    struct reason *distrust = &trial->distrust;
     const struct snippet chain = {.body = known_addition};
-    struct counter cycles = {.event = {PMU_CYCLES}, .rings = RINGS_WIDEST};
+    struct counter cycles = CYCLE_COUNTER;
     struct counter instructions = {.event = {PMU_INSTRUCTIONS}, .rings = RINGS_WIDEST};
-    struct schedule schedule = known_loop(&chain, timer->reads == READS_TICKS ? LFENCE_TIMER : timer);
+    struct schedule schedule = known_loop(&chain, timer);
     if (!run_passes(job, &schedule, &cycles, 1))
-        return false;
+        return;
     schedule.timer = LFENCE_TIMER;
     bool has_instructions = was_counted(&cycles) && timer->reads != READS_APERF;
     if (has_instructions && !run_passes(job, &schedule, &instructions, 1))
-        return false;
+        return;
     *distrust = was_counted(&cycles) ? instructions.refusal : cycles.refusal;
     if (distrust->text[0])
-        return true;
+        return;
     if (has_instructions && !(absolute(known_loop_count(&instructions) - 1) <= COUNT_TOLERANCE))
         fail(distrust, "the PMU is not to be trusted: in a loop of known length it counted each instruction %.2f times",
              known_loop_count(&instructions));
     else if (!(known_loop_count(&cycles) >= ADDITION_CYCLES_LEAST && known_loop_count(&cycles) <= ADDITION_CYCLES_MOST))
         fail(distrust, "the counters are not to be trusted: they gave %.2f cycles for each addition of a chain, not 1",
              known_loop_count(&cycles));
-    return true;
+    trial->is_wrong = distrust->text[0] && known_loop_count(&cycles) > 0;
 }
 
-static bool follow_recipe(struct job *job, const struct schedule *schedule, const struct recipe *recipe,
-                          struct counter *sum) {
+static bool sample_flops(struct job *job, const struct schedule *schedule, struct counter *sum) {
     struct counter parts[FLOP_PARTS_LIMIT];
     size_t count = 0;
-    for (; count < FLOP_PARTS_LIMIT && recipe->parts[count].weight; count++)
-        parts[count] = (struct counter){.event = {PMU_RAW, recipe->parts[count].select}, .rings = sum->rings};
+    for (; sum->flop_parts[count].weight; count++)
+        parts[count] = (struct counter){.event = {PMU_RAW, sum->flop_parts[count].select}, .rings = sum->rings};
     if (!counter_make_room(job, schedule, sum) || !run_passes(job, schedule, parts, count))
         return false;
     for (size_t part = 0; part < count && was_counted(sum); part++) {
@@ -83,36 +84,61 @@ static bool follow_recipe(struct job *job, const struct schedule *schedule, cons
         sum->user_only = parts[part].user_only;
         for (size_t series = 0; series < SERIES_PAIR && was_counted(sum); series++)
             for (size_t i = 0; i < schedule->samples; i++)
-                sum->samples[series][i] += recipe->parts[part].weight * parts[part].samples[series][i];
+                sum->samples[series][i] += sum->flop_parts[part].weight * parts[part].samples[series][i];
     }
     return true;
 }
 
-static bool count_flops(struct job *job, const struct schedule *schedule, struct counter *counter) {
+static void try_recipes(void *argument) {
+    struct job *job = argument;
+    struct pmu_trial *trial = &job->env->learned->pmu;
     const struct snippet snippet = {.body = known_flops};
-    struct schedule trial = known_loop(&snippet, LFENCE_TIMER);
-    for (const struct recipe *recipe = recipes; recipe < recipes + COUNT_OF(recipes); recipe++) {
-        struct counter sum = {.rings = RINGS_WIDEST};
+    struct schedule schedule = known_loop(&snippet, LFENCE_TIMER);
+    for (const struct recipe *recipe = recipes; recipe < recipes + COUNT_OF(recipes) && !trial->flop_parts; recipe++) {
+        struct counter sum = {.rings = RINGS_WIDEST, .flop_parts = recipe->parts};
         if (recipe->amd != job->env->cpu.amd)
             continue;
-        if (!follow_recipe(job, &trial, recipe, &sum))
-            return false;
+        if (!sample_flops(job, &schedule, &sum))
+            return;
         if (absolute(known_loop_count(&sum) / KNOWN_FLOPS - 1) <= COUNT_TOLERANCE)
-            return follow_recipe(job, schedule, recipe, counter);
+            trial->flop_parts = recipe->parts;
     }
-    fail(&counter->refusal, "this core has no event that counted a loop of known floating-point work correctly");
+    trial->knows_flops = true;
+}
+
+/* A trial holds for the rest of the run. It is contained, since RDPMC may fault. */
+bool vet_counters(struct job *job, const struct timer *timer, struct counter *counters, size_t count) {
+    struct pmu_trial *trial = &job->env->learned->pmu;
+    timer = timer->reads == READS_TICKS ? LFENCE_TIMER : timer;
+    for (struct counter *counter = counters; counter < counters + count; counter++) {
+        if (!was_counted(counter) || counter->event.kind > PMU_RAW)
+            continue;
+        if (trial->timer != timer) {
+            *trial = (struct pmu_trial){timer, {"the counters' self-test did not finish"}};
+            if (!job_contain(job, try_counters, job))
+                return false;
+        }
+        counter->refusal = trial->distrust;
+        counter->is_wrong = trial->is_wrong;
+        if (!was_counted(counter) || counter->event.kind != PMU_FLOPS)
+            continue;
+        if (!trial->knows_flops && !job_contain(job, try_recipes, job))
+            return false;
+        if (!(counter->flop_parts = trial->flop_parts))
+            fail(&counter->refusal,
+                 "this core has no event that counted a loop of known floating-point work correctly");
+    }
     return true;
 }
 
-static bool needs_pmu(const struct counter *counter) {
-    return was_counted(counter) && counter->event.kind <= PMU_RAW;
+bool is_clock(const struct counter *counter) {
+    enum pmu_kind kind = counter->event.kind;
+    return counter->rings != RINGS_KERNEL &&
+           (kind == PMU_CYCLES || kind == PMU_REFERENCE_CYCLES || kind == PMU_APERF || kind == PMU_MPERF);
 }
 
-/* Some time passes in any sample, so a clock that shows none is dead. */
 static void refuse_if_dead(struct counter *counter, size_t samples) {
-    enum pmu_kind kind = counter->event.kind;
-    bool is_clock = kind == PMU_CYCLES || kind == PMU_REFERENCE_CYCLES || kind == PMU_APERF || kind == PMU_MPERF;
-    if (!is_clock || !was_counted(counter) || counter->rings == RINGS_KERNEL)
+    if (!is_clock(counter) || !was_counted(counter))
         return;
     for (size_t i = 0; i < samples; i++)
         if (counter->samples[SERIES_MAIN][i] != 0)
@@ -121,23 +147,12 @@ static void refuse_if_dead(struct counter *counter, size_t samples) {
 }
 
 bool sample_counters(struct job *job, const struct schedule *schedule, struct counter *counters, size_t count) {
-    struct reason distrust = {""};
-    bool tried = false;
-    for (size_t i = 0; i < count; i++) {
-        if (!needs_pmu(&counters[i]))
-            continue;
-        if (!tried && !try_counters(job, schedule->timer, &distrust))
-            return false;
-        tried = true;
-        counters[i].refusal = distrust;
-    }
-    if (!run_passes(job, schedule, counters, count))
+    if (!vet_counters(job, schedule->timer, counters, count) || !run_passes(job, schedule, counters, count))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        if (was_counted(&counters[i]) && counters[i].event.kind == PMU_FLOPS &&
-            !count_flops(job, schedule, &counters[i]))
+    for (struct counter *counter = counters; counter < counters + count; counter++) {
+        if (counter->flop_parts && !sample_flops(job, schedule, counter))
             return false;
-        refuse_if_dead(&counters[i], schedule->samples);
+        refuse_if_dead(counter, schedule->samples);
     }
     return true;
 }

@@ -36,29 +36,6 @@ static bool visit(struct job *job, void *entrant, size_t index, struct visit *ou
     return series_visit(job, entrant, job->history->state, out);
 }
 
-/* A counter sees the whole of each call, so the function and the empty one are counted apart. */
-static bool aim_at_empty(struct job *job, void *callee) {
-    callee_aim(callee, ((struct callee *)callee)->empty);
-    return true;
-}
-
-static bool count(struct callee *callee, struct shape shape, double sample_ticks, bool in_loop, double bias,
-                  struct snippet_counts *out) {
-    struct two_lengths lengths = {
-        {{0, shape.loops, .plain_loop = true}, shape}, shape_copies(shape), sample_ticks, callee_prepare, callee};
-    struct snippet_counts base;
-    if (!counts_take(callee->job, &callee->snippet, &lengths, out))
-        return false;
-    lengths.prepare = aim_at_empty;
-    if (in_loop)
-        return true;
-    if (!counts_take(callee->job, &callee->snippet, &lengths, &base))
-        return false;
-    counts_subtract(out, &base);
-    out->cycles -= known(bias) ? bias : 0;
-    return true;
-}
-
 static void check_last_call(struct callee *callee) {
     struct result *result = callee->job->result;
     struct reason later;
@@ -76,7 +53,7 @@ static void check_last_call(struct callee *callee) {
                                       result->returned, later.text);
 }
 
-/* The series once more, with nothing taken out: for the distribution, the system calls and the counters. */
+/* The series once more, with nothing taken out: for the distribution and the system calls. */
 static void report_calls(struct callee *callee, const struct entrant *entrant) {
     struct job *job = callee->job;
     const struct call_series *calls = job->history->state;
@@ -85,16 +62,16 @@ static void report_calls(struct callee *callee, const struct entrant *entrant) {
     size_t least = calls->calls / calls->copies,
            samples = job_sample_limit(job, larger_size(least, DISTRIBUTION_SAMPLES));
     struct series series = {.ticks = job_take(job, samples, sizeof(uint64_t)), callee_prepare, callee};
-    struct snippet_counts counts;
     for (size_t i = 0; i < smaller_size(calls->warm_up, 2); i++)
         if (!callee_call(callee, &(struct reason){0}))
             return;
     if (!series.ticks || !job_build_alone(job, &callee->snippet, timer_for_ticks(job->timer), shape, &series.program) ||
         !sample_rounds(job, &series, 1, (struct rounds){samples, 0, job_deadline(job, 0.02), least}) ||
-        !count(callee, shape, (double)series.least, entrant->is_back_to_back, estimate.bias, &counts))
+        !report_cycle_samples(job, &callee->snippet, shape, smaller_size(series.count, CYCLE_SAMPLES), callee_prepare,
+                              callee))
         return;
     check_last_call(callee);
-    if (was_measured(job->result) && report_estimate(job, &estimate, &counts))
+    if (was_measured(job->result) && report_estimate(job, &estimate))
         report_samples(job, &estimate, &(struct kept_samples){series.ticks, .count = series.count},
                        (double)calls->copies, UNKNOWN);
 }
@@ -194,7 +171,8 @@ static void measure(struct job *job, struct entrant *entrant) {
     if (series->calls == 0 && (!check_cycle_timer(job) || !series_survey(job, entrant, series)))
         return;
     series_choose_lengths(job, series, 1, entrant->is_back_to_back);
-    if (!table_measure(job, &table) || !job_contain(job, inspect, &(struct inspection){job, entrant}))
+    if (!table_measure(job, &table) || !job_contain(job, inspect, &(struct inspection){job, entrant}) ||
+        !report_counts(job, &table, 1))
         return;
 
     struct estimate estimate = table_estimate(job, 0);

@@ -47,20 +47,26 @@ static bool make_first_call(struct replay *replay, struct callee *callee) {
 }
 
 /* The lesser of two samples where one was interrupted. Else that of the quieter block, or of like blocks their mean. */
-static void merge_block(struct replay *replay, size_t start, const uint64_t *ticks, size_t count, struct block block) {
+static void merge_block(struct replay *replay, size_t start, const uint64_t *ticks, const uint64_t *counts,
+                        size_t count, struct block block) {
     const struct idle *idle = &replay->job->env->learned->idle;
     struct block *earlier = &replay->blocks[start / replay->block_samples];
     int lead = replay->made == 0 ? 1 : is_quiet(idle, &block.core) - is_quiet(idle, &earlier->core);
     for (size_t i = 0; i < count; i++) {
         double cost = (double)ticks[i] / block.core.ticks_per_cycle;
         double before = replay->made == 0 ? cost : replay->costs[start + i];
-        replay->costs[start + i] = (float)(absolute(cost - before) > INTERRUPT_CYCLES ? smaller(cost, before)
-                                           : lead == 0                                ? (cost + before) / 2
-                                           : lead > 0                                 ? cost
-                                                                                      : before);
+        double weight = replay->made == 0                            ? 1
+                        : absolute(cost - before) > INTERRUPT_CYCLES ? cost < before
+                                                                     : (1 + lead) / 2.0;
+        replay->costs[start + i] = (float)(weight * cost + (1 - weight) * before);
+        if (counts)
+            replay->counted[start + i] =
+                (float)(weight * (double)counts[i] + (weight < 1 ? (1 - weight) * replay->counted[start + i] : 0));
     }
-    for (size_t i = 0; lead == 0 && i < SERIES_LIMIT; i++)
+    for (size_t i = 0; lead == 0 && i < SERIES_LIMIT; i++) {
         earlier->cycles[i] = (earlier->cycles[i] + block.cycles[i]) / 2;
+        earlier->counted[i] = (earlier->counted[i] + block.counted[i]) / 2;
+    }
     if (lead > 0)
         *earlier = block;
 }
@@ -75,7 +81,7 @@ static bool is_long_enough(const struct replay *replay, size_t count, double tic
 static bool take_series(struct replay *replay, const struct experiment *experiment) {
     struct job *job = replay->job;
     struct sampler sampler;
-    uint64_t *in_order = job_take(job, replay->block_samples, sizeof *in_order);
+    uint64_t *in_order = job_take(job, 2 * replay->block_samples, sizeof *in_order);
     size_t controls =
         larger_size(smaller_size(replay->block_samples, CONTROL_SAMPLES_MOST) / replay->copies, CONTROL_SAMPLES_LEAST);
     if (!in_order || !sampler_place(&sampler, job, experiment) ||
@@ -90,7 +96,9 @@ static bool take_series(struct replay *replay, const struct experiment *experime
         if (!sampler_take_block(&sampler, count, controls))
             return false;
         memcpy(in_order, sampler.series[SUBJECT].ticks, count * sizeof *in_order);
-        merge_block(replay, start, in_order, count, sampler_read_block(&sampler));
+        const uint64_t *counts =
+            job->counting ? memcpy(in_order + count, sampler.samples.counted[SUBJECT], count * sizeof *counts) : NULL;
+        merge_block(replay, start, in_order, counts, count, sampler_read_block(&sampler));
         ticks += (double)sampler.subject_ticks;
         if (is_long_enough(replay, start + count, ticks))
             replay->count = start + count;
@@ -155,5 +163,6 @@ struct block replay_merge(const struct replay *replay) {
         quiet += is_quiet(idle, &replay->blocks[i].core);
     merged.core.is_steady &= replay->job->env->cpu.emulated || 16 * (count - quiet) <= count;
     merged.cycles[SUBJECT] = mean_cost(replay->costs, replay->count);
+    merged.counted[SUBJECT] = replay->job->counting ? mean_cost(replay->counted, replay->count) : UNKNOWN;
     return merged;
 }

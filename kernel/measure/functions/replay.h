@@ -25,7 +25,8 @@ struct replay {
     double first_ticks, empty_ticks; /* Whole samples, of the latest run. */
     double sample_ticks;             /* The time from one sample to the next. */
     struct block blocks[BLOCK_LIMIT];
-    float costs[CALLS_LIMIT]; /* Whole samples, in cycles. */
+    float costs[CALLS_LIMIT];   /* Whole samples, in cycles. */
+    float counted[CALLS_LIMIT]; /* What a counter read in the same samples, while the job is `counting`. */
 };
 _Static_assert(sizeof(struct replay) <= SCRATCH_BYTES, "SCRATCH_BYTES");
 

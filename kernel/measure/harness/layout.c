@@ -5,7 +5,8 @@
 
 #define SLOT(field) offsetof(struct slots, field)
 
-extern const struct code timer_lfence, timer_rdpmc, gauge_rdmsr, flags_to_ax, flags_from_ax, drain_front_end;
+extern const struct code timer_lfence, timer_rdpmc, gauge_rdmsr, gauge_page, flags_to_ax, flags_from_ax,
+    drain_front_end;
 
 enum reg { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R14 = 14, R15 };
 enum { INIT, LATE_INIT, BODY };
@@ -100,9 +101,11 @@ static void emit_gauge(struct emitter *e, const struct code *lead, const struct 
 }
 
 static void emit_gauges(struct emitter *e, const struct timer *timer, bool stop) {
+    const struct code *reads[] = {
+        [GAUGE_RDPMC] = &timer_rdpmc, [GAUGE_RDMSR] = &gauge_rdmsr, [GAUGE_PAGE] = &gauge_page};
     for (size_t i = 0; i < timer->gauge_count; i++)
         if (timer->gauges[i].kind != GAUGE_OUTSIDE)
-            emit_gauge(e, &timer_lfence, timer->gauges[i].kind == GAUGE_RDMSR ? &gauge_rdmsr : &timer_rdpmc, i, stop);
+            emit_gauge(e, &timer_lfence, reads[timer->gauges[i].kind], i, stop);
 }
 
 static void emit_reading(struct emitter *e, const struct timer *timer, bool stop) {

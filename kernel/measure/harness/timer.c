@@ -4,7 +4,7 @@
 
 extern const struct code timer_nothing, timer_lfence, timer_serialize, timer_cpuid, timer_read, timer_lfence_read,
     timer_mfence_read, timer_rdtscp, timer_cpuid_read, timer_unzeroed_read, timer_serialize_read, timer_rdpmc,
-    timer_rdpru;
+    timer_rdpru, gauge_page;
 
 const struct timer timers[TIMER_COUNT] = {
     {"rdtsc", &timer_read, &timer_nothing, &timer_read, &timer_nothing, .needs = 0},
@@ -26,6 +26,17 @@ const struct timer timers[TIMER_COUNT] = {
      .fenced = true, .reads = READS_APERF, .lead = &timer_lfence, .settle = &timer_nothing, .takes_flags = true,
      .twin = "lfence"},
 };
+
+void timer_take_gauges(struct timer *timer, const struct gauge *gauges, size_t count) {
+    timer->gauges = gauges;
+    timer->gauge_count = timer->reads == READS_TICKS ? count : 0;
+    for (size_t i = 0; i < count; i++) {
+        timer->takes_flags |= gauges[i].kind == GAUGE_PAGE;
+        timer->takes_rbx_rcx |= gauges[i].kind == GAUGE_PAGE;
+    }
+    if (timer->reads == READS_COUNTER && gauges->kind == GAUGE_PAGE)
+        timer->start = timer->stop = &gauge_page;
+}
 
 const struct timer *timer_named(struct span name) {
     for (size_t i = 0; i < TIMER_COUNT; i++)

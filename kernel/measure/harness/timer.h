@@ -36,6 +36,8 @@ extern const struct timer timers[TIMER_COUNT];
 /* The default, and the one for the core's own measurements. */
 #define LFENCE_TIMER (&timers[1])
 
+/* Has a copy of a timer read these counters, which must outlive it. */
+void timer_take_gauges(struct timer *timer, const struct gauge *gauges, size_t count);
 /* NULL if there is none of that name. */
 const struct timer *timer_named(struct span name);
 /* The timer itself if it reads ticks, and otherwise its twin. */

@@ -64,6 +64,28 @@ FRAGMENT timer_rdpru
     .byte 0x0f, 0x01, 0xfd
 END_FRAGMENT
 
+/* A count in EDX:EAX, from the perf_event_mmap_page at RCX, as linux/perf_event.h lays down: a context switch may
+ * give the event another counter and offset, and then changes `lock`. RDPMC ignores the upper half of RCX, so `lock`
+ * waits there. Differences are taken modulo the counter's width, which makes up for the sign. Destroys RBX and the flags. */
+FRAGMENT gauge_page
+    mov rbx, rcx
+1:  mov rcx, [rbx + 8] /* lock, index */
+    rol rcx, 32
+    xor eax, eax
+    xor edx, edx
+    jecxz 2f
+    dec rcx
+    rdpmc
+2:  shl rdx, 32
+    add rax, rdx
+    add rax, [rbx + 16] /* offset */
+    shr rcx, 32
+    cmp ecx, [rbx + 8]
+    jne 1b
+    mov rdx, rax
+    shr rdx, 32
+END_FRAGMENT
+
 FRAGMENT gauge_rdmsr
     rdmsr
 END_FRAGMENT

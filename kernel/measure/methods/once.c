@@ -39,11 +39,9 @@ bool measure_once(struct job *job, const struct snippet *snippet, uint32_t instr
     job_metric(job, "bias", estimate.bias, "cycles");
     divide(&estimate, instructions);
 
-    struct snippet_counts counts;
-    struct two_lengths lengths = {{{.unroll = 0}, {.unroll = 1}}, instructions, (double)kept->subject[0]};
-    if (!counts_take(job, snippet, &lengths, &counts))
+    bool has_figure = report_estimate(job, &estimate);
+    if (!count_experiment(job, &experiment, instructions))
         return false;
-    bool has_figure = report_estimate(job, &estimate, &counts);
     report_samples(job, &estimate, kept, instructions, instructions);
     if (known(estimate.cycles.value) && !job->timer->fenced)
         job_conclude(job, STATUS_NOISY, "the %s timer lets the snippet overlap it; use lfence", job->timer->name);

@@ -75,7 +75,7 @@ static void report_cycles(struct job *job, const struct estimate *estimate) {
                          "where the code lies, how its registers were written or the core's power state can do that"));
 }
 
-bool report_estimate(struct job *job, const struct estimate *estimate, const struct snippet_counts *counts) {
+bool report_estimate(struct job *job, const struct estimate *estimate) {
     struct result *result = job->result;
     if (known(estimate->cycles.value))
         report_cycles(job, estimate);
@@ -84,8 +84,22 @@ bool report_estimate(struct job *job, const struct estimate *estimate, const str
         result->ticks = estimate->ticks;
         result->ns = job_nanoseconds(job, estimate->ticks);
     }
-    counts_report(job, counts);
-    return known(larger(result->ticks, result->cycles));
+    return known(larger(estimate->ticks, result->cycles));
+}
+
+static bool visit_for_counts(struct job *job, void *experiment, size_t index, struct visit *out) {
+    return experiment_visit(job, experiment, NULL, out);
+}
+
+struct point_table counting_table(const struct experiment *experiment) {
+    return (struct point_table){1, 0, visit_for_counts, .ctx = (void *)experiment};
+}
+
+bool count_experiment(struct job *job, const struct experiment *experiment, uint32_t instructions) {
+    const struct planned_series *subject = &experiment->series[SUBJECT];
+    struct point_table table = counting_table(experiment);
+    return report_counts(job, &table, instructions) &&
+           report_cycle_samples(job, subject->snippet, subject->shape, CYCLE_SAMPLES, NULL, NULL);
 }
 
 void report_scaled(struct job *job, const char *name, double factor, const char *unit) {

@@ -55,19 +55,16 @@ bool slope_visit(struct job *job, const struct subject *subject, struct slope *s
 
 static bool conclude(struct job *job, const struct experiment *experiment, const struct kept_samples *kept,
                      struct estimate *estimate, uint32_t instructions) {
-    struct snippet_counts counts;
-    struct two_lengths lengths = {{experiment->series[BASE].shape, experiment->series[SUBJECT].shape},
-                                  experiment->design.copies,
-                                  (double)kept->subject[0]};
     bool has_slope = estimate->ticks > 0;
     if (!has_slope)
         estimate->ticks = estimate->cycles.value = estimate->cycles.low = estimate->cycles.high = UNKNOWN;
-    if (!counts_take(job, experiment->series[SUBJECT].snippet, &lengths, &counts))
-        return false;
     if (job->benchmark->flags & BENCH_LATENCY && estimate->cycles.high < 1 - 4 * TRUSTED_ERROR)
         job_note(job, "folded: this core merges such a chain at rename and runs several links in a cycle");
-    bool has_figure = report_estimate(job, estimate, &counts);
-    report_samples(job, estimate, kept, shape_copies(lengths.shapes[SERIES_MAIN]) * instructions, lengths.copies);
+    bool has_figure = report_estimate(job, estimate);
+    if (!count_experiment(job, experiment, 1))
+        return false;
+    report_samples(job, estimate, kept, shape_copies(experiment->series[SUBJECT].shape) * instructions,
+                   experiment->design.copies);
     if (!has_slope)
         job_conclude(job, STATUS_NOISY, "more copies took no longer than fewer, so there is no slope; try --once");
     return has_figure;

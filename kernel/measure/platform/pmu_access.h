@@ -11,9 +11,10 @@ struct gauge {
     enum gauge_kind {
         GAUGE_RDPMC,
         GAUGE_RDMSR,
+        GAUGE_PAGE,    /* By RDPMC, as Linux's page for the event directs. */
         GAUGE_OUTSIDE, /* By `look`, around the whole program. */
     } kind;
-    uint32_t selector; /* For ECX. */
+    uint64_t selector; /* For ECX, or the address of that page. */
     uint64_t mask;     /* It wraps there. */
     bool user_only;    /* It stands still while the kernel runs. */
 };
@@ -28,9 +29,8 @@ enum pmu_answer {
 };
 
 struct snapshot {
-    uint32_t selector; /* An OS moves events from counter to counter... */
-    uint32_t epoch;    /* ...and then changes this, so that the two readings of a sample do not belong together. */
-    uint64_t count;    /* Of a GAUGE_OUTSIDE. */
+    uint64_t count;     /* Of a GAUGE_OUTSIDE. */
+    uint64_t missed_ns; /* For how long it has been on no counter while its thread ran. */
 };
 
 struct pmu {

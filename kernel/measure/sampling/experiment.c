@@ -6,19 +6,33 @@
 #define EMULATED_BUDGETS 4
 enum { EMULATED_BLOCK_SAMPLES = 64, WARM_UP_ROUNDS = 3 };
 
+static bool start_counting(struct sampler *sampler, const struct counting *counting) {
+    struct reason why;
+    sampler->samples.counts_cycles = counting->event.kind == PMU_CYCLES;
+    tally_begin(&sampler->tally, sampler->job, counting->timer);
+    return tally_add(&sampler->tally, &counting->event, counting->rings, &why) == PMU_STARTED ||
+           job_conclude(sampler->job, STATUS_FAILED, "%s", why.text);
+}
+
 bool sampler_place(struct sampler *sampler, struct job *job, const struct experiment *experiment) {
     struct harness *harness = &job->env->harness;
     *sampler = (struct sampler){job, experiment, .samples = {job_step(job), reference_count(job->env)}};
+    const struct tally *tally = job->counting ? &sampler->tally : NULL;
+    if (tally && !start_counting(sampler, job->counting))
+        return false;
     harness_open(harness);
     bool built = references_build(job, sampler->references);
     for (size_t i = 0; built && i < series_count(&experiment->design); i++) {
         const struct planned_series *planned = &experiment->series[i];
         size_t room = i == SUBJECT ? experiment->block_samples : smaller_size(experiment->block_samples, KIB);
         harness->code_used += i == SUBJECT ? next_random(&harness->random) % PLACEMENT_BYTES : 0;
-        sampler->samples.series[i] = job_take(job, larger_size(room, EMULATED_BLOCK_SAMPLES), sizeof(uint64_t));
-        sampler->series[i] = (struct series){.ticks = sampler->samples.series[i], planned->prepare, planned->ctx};
-        built = sampler->series[i].ticks && job_build(job, planned->snippet, timer_for_ticks(job->timer),
-                                                      planned->shape, &sampler->series[i].program);
+        room = larger_size(room, EMULATED_BLOCK_SAMPLES);
+        uint64_t *ticks = sampler->samples.series[i] = job_take(job, tally ? 2 * room : room, sizeof *ticks);
+        sampler->samples.counted[i] = tally && ticks ? ticks + room : NULL;
+        sampler->series[i] = (struct series){
+            .ticks = ticks, planned->prepare, planned->ctx, .tally = tally, &sampler->samples.counted[i]};
+        built = ticks && job_build(job, planned->snippet, tally ? &tally->timer : timer_for_ticks(job->timer),
+                                   planned->shape, &sampler->series[i].program);
     }
     harness_seal(harness);
     return built && sample_rounds(job, sampler->references, reference_count(job->env), (struct rounds){.warm_up = 1});

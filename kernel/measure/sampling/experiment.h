@@ -36,6 +36,7 @@ struct sampler {
     const struct experiment *experiment;
     struct series references[REFERENCE_COUNT], series[SERIES_LIMIT];
     struct block_samples samples;
+    struct tally tally; /* While the job is `counting`. */
     uint64_t
         subject_ticks; /* In the latest block, if bunched: the time that its samples took, with all between them. */
 };

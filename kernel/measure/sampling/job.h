@@ -15,6 +15,12 @@
 
 /* What a run finds out about its core as it goes. It lies with the records, so that it outlives `contain`. */
 struct learned {
+    struct pmu_trial {
+        const struct timer *timer; /* With which the counters were last tried, or NULL. */
+        struct reason distrust;    /* Empty if they passed. */
+        bool is_wrong, knows_flops;
+        const struct flop_part *flop_parts; /* NULL where none passed. */
+    } pmu;
     struct idle idle;
     uint64_t start_ticks;
     uint64_t calm_at_ticks; /* When a visit that needed it last had a quiet moment, or moved to another CPU. */
@@ -36,6 +42,13 @@ struct environment {
     bool is_contained; /* Inside the platform's `contain`. */
 };
 
+/* A counter to read in each sample of a visit. */
+struct counting {
+    const struct timer *timer;
+    struct pmu_event event;
+    enum rings rings;
+};
+
 struct job {
     struct environment *env;
     const struct benchmark *benchmark;
@@ -48,6 +61,7 @@ struct job {
     uint64_t ticks;                  /* What all the earlier calls of its driver took... */
     struct events events;            /* ...and what disturbed them. */
     bool is_finished;                /* Its result is final. */
+    const struct counting *counting; /* Usually NULL. */
 };
 
 /* For waits and budgets only, never for a result: with no clock it goes by CPUID's claim, or by 2 GHz. */

@@ -17,13 +17,15 @@ static uint64_t discount_waits(const struct job *job, struct series *series, uin
 static bool take_sample(struct job *job, struct series *series, bool kept) {
     const struct program *program = &series->program;
     struct reason why;
-    uint64_t ticks;
+    uint64_t ticks, counts[GAUGE_LIMIT];
     if (series->prepare && !series->prepare(job, series->ctx))
         return false;
     bool discounts = series->discounts_waits && job->env->platform->busy_time;
     if (discounts && (series->count == 0 || !series->was_short))
         series->busy = job->env->platform->busy_time(job->env->platform->ctx);
-    if (!harness_sample(&job->env->harness, program, &ticks, &why)) {
+    if (series->tally && !tally_sample(series->tally, &job->env->harness, program, &ticks, counts, &why))
+        return job_conclude(job, STATUS_FAILED, "%s", why.text);
+    if (!series->tally && !harness_sample(&job->env->harness, program, &ticks, &why)) {
         double copies = shape_copies(program->shape);
         if (copies > 1 && !plan_given(job->env->plan, SETTING_UNROLL))
             text_append(why.text, sizeof why.text, ", in a sample of %.0f copies (the copies setting limits that)",
@@ -31,6 +33,8 @@ static bool take_sample(struct job *job, struct series *series, bool kept) {
         return job_conclude(job, STATUS_FAILED, "%s", why.text);
     }
     ticks = discounts ? discount_waits(job, series, ticks) : ticks;
+    for (size_t i = 0; kept && series->tally && i < series->tally->count; i++)
+        series->counted[i][series->count] = counts[i];
     if (kept && series->ticks)
         series->ticks[series->count] = ticks;
     if (kept && (series->count++ == 0 || ticks < series->least))

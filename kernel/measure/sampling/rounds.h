@@ -2,7 +2,7 @@
  * meanwhile, it does to all of them alike. */
 #pragma once
 
-#include "kernel/measure/sampling/job.h"
+#include "kernel/measure/sampling/tally.h"
 
 static inline double shape_copies(struct shape shape) {
     return (double)shape.unroll * (shape.loops ? shape.loops : 1);
@@ -14,7 +14,9 @@ struct series {
     /* Optional, and untimed: before each sample. False if it has concluded the job. */
     bool (*prepare)(struct job *job, void *ctx);
     void *ctx;
-    bool discounts_waits; /* Takes off a long sample the time in which an OS ran something else. */
+    bool discounts_waits;      /* Takes off a long sample the time in which an OS ran something else. */
+    const struct tally *tally; /* Optional: the counters that its program reads... */
+    uint64_t *const *counted;  /* ...and for each of them, room as in `ticks`. */
 
     size_t count; /* Samples so far. The next goes to `ticks[count]`. */
     uint64_t least;

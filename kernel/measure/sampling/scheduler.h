@@ -14,7 +14,7 @@ enum { READINGS_SETTLED = 32 };
 #define HISTORY_BYTES (12 * KIB)
 
 /* Enough for any method, between a worker and the run. */
-#define SCRATCH_BYTES (384 * KIB)
+#define SCRATCH_BYTES (704 * KIB)
 /* Even the fewest visits are cut short after so many `budget`s, where each takes very long. */
 #define FEWEST_VISITS_BUDGETS 500.0
 enum { PAIRED_LIMIT = 16 };

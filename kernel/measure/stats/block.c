@@ -78,6 +78,9 @@ struct block block_read(struct block_samples *samples) {
     for (size_t i = 0; i < SERIES_LIMIT; i++)
         block.cycles[i] = level_of(samples->series[i], samples->counts[i], samples->step_ticks, at_floor) /
                           block.core.ticks_per_cycle;
+    block.counts_cycles = samples->counts_cycles;
+    for (size_t i = 0; i < SERIES_LIMIT; i++)
+        block.counted[i] = level_of(samples->counted[i], samples->counted[i] ? samples->counts[i] : 0, 0, at_floor);
     if (samples->counts[SUBJECT] == 0)
         return block;
     size_t median = (samples->counts[SUBJECT] - 1) / 2, last = samples->counts[BASE] - 1;

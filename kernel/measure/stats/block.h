@@ -27,7 +27,9 @@ struct block_samples {
     size_t reference_count; /* 0 under an emulator. */
     uint64_t references[REFERENCE_COUNT][BLOCK_ROUNDS];
     uint64_t *series[SERIES_LIMIT];
+    uint64_t *counted[SERIES_LIMIT]; /* What a counter read in the same samples, or NULL. */
     size_t counts[SERIES_LIMIT];
+    bool counts_cycles;
 };
 
 struct core_state {
@@ -40,8 +42,10 @@ struct core_state {
 
 struct block {
     struct core_state core;
-    double cycles[SERIES_LIMIT]; /* Of a whole sample. */
-    double excess;               /* By how much the subject's median sample lies above its figure, as a share. */
+    double cycles[SERIES_LIMIT];  /* Of a whole sample. */
+    double counted[SERIES_LIMIT]; /* The same by the counter. UNKNOWN with none. */
+    bool counts_cycles;
+    double excess; /* By how much the subject's median sample lies above its figure, as a share. */
 };
 
 /* Sorts the samples. */

@@ -169,6 +169,19 @@ struct estimate estimate_of(const struct visits *visits, const struct idle *idle
     return out;
 }
 
+struct interval estimate_count(struct visits *visits, const struct idle *idle, double *figure) {
+    struct readings readings;
+    take_readings(visits, visits, QUIET_VISITS, idle, &readings);
+    enum basis basis = 2 * readings.count * visits->layouts >= visits->count ? QUIET_VISITS : ALL_VISITS;
+    take_readings(visits, visits, basis, idle, &readings);
+    *figure = bound_median(&readings, TAIL).value;
+    for (size_t i = 0; i < visits->count; i++)
+        visits->kept[i].figure = visits->kept[i].counted;
+    take_readings(visits, visits, basis, idle, &readings);
+    struct interval count = bound_median(&readings, TAIL);
+    return readings.count > 1 ? count : (struct interval){count.value, UNKNOWN, UNKNOWN};
+}
+
 bool layout_matters(const struct estimate *estimate) {
     return estimate->is_quiet && estimate->most_cycles - estimate->least_cycles > 2 * trusted_error(estimate);
 }

@@ -45,6 +45,10 @@ bool visit_is_usable(const struct visit *visit, const struct idle *idle);
 /* Of one visit or more. */
 struct estimate estimate_of(const struct visits *visits, const struct idle *idle);
 
+/* The same of what a counter read in them, which has no clock's errors to widen it. One reading gives no bounds. Leaves
+ * the counts in place of the visits' figures, and what those gave in `figure`. */
+struct interval estimate_count(struct visits *visits, const struct idle *idle, double *figure);
+
 /* Whether its visits differ by more than its figure is trusted to, as code does that minds where it lies. */
 bool layout_matters(const struct estimate *estimate);
 

@@ -33,13 +33,16 @@ struct block blocks_merge(const struct block *blocks, size_t count, const struct
         MERGE(core.widths[i]);
     for (size_t i = 0; i < SERIES_LIMIT && known(best->cycles[i]); i++)
         MERGE(cycles[i]);
+    for (size_t i = 0; i < SERIES_LIMIT && known(best->counted[i]); i++)
+        MERGE(counted[i]);
     return merged;
 }
 
 /* What chains of known length read shows what another reading truly took: between two chains by interpolation, and
  * past the longest by taking off what the longer half read too high. */
-static void take_off_bias(const struct design *design, const struct block *merged, struct visit *visit) {
-    const double *chains = merged->cycles + first_chain(design);
+static void take_off_bias(const struct design *design, const struct block *merged, const double *cycles,
+                          struct visit *visit) {
+    const double *chains = cycles + first_chain(design);
     double read[CHAIN_LIMIT], truth[CHAIN_LIMIT];
     struct moments bias = {0};
     size_t above = 0;
@@ -75,7 +78,11 @@ struct visit visit_of(const struct design *design, const struct block *merged) {
     if (design->third_copies > 0)
         visit.bend = (cycles[SUBJECT] - cycles[THIRD]) / (design->copies - design->third_copies) - visit.figure;
     if (design->chain_count > 0 && merged->core.has_cycles)
-        take_off_bias(design, merged, &visit);
+        take_off_bias(design, merged, cycles, &visit);
+    struct visit by_counter = {.figure = (merged->counted[SUBJECT] - merged->counted[BASE]) / design->copies};
+    if (design->chain_count > 0 && merged->core.has_cycles && merged->counts_cycles)
+        take_off_bias(design, merged, merged->counted, &by_counter);
+    visit.counted = by_counter.figure;
     visit.harm = harm_of(design, merged, visit.figure);
     return visit;
 }

@@ -27,9 +27,10 @@ static inline size_t series_count(const struct design *design) {
 struct visit {
     struct core_state core;
     double figure;
-    double bend; /* How much more the upper part of the slope gives. 0 with no third series. */
-    double bias; /* By how much the longer chains read high. It has been taken off. UNKNOWN with no chains. */
-    double harm; /* By how much a shared core may have raised the figure. UNKNOWN if it could be anything. */
+    double bend;    /* How much more the upper part of the slope gives. 0 with no third series. */
+    double bias;    /* By how much the longer chains read high. It has been taken off. UNKNOWN with no chains. */
+    double harm;    /* By how much a shared core may have raised the figure. UNKNOWN if it could be anything. */
+    double counted; /* The figure by a counter, where one was read. */
     size_t layout;
 };
 

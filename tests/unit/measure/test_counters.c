@@ -75,7 +75,7 @@ TEST(every_kind_of_pmu_counts_the_portable_events_and_gives_the_cycles) {
 
 TEST(more_events_than_counters_take_more_passes) {
     for (int amd = 0; amd < 2; amd++) {
-        char plan[400] = SNIPPET "events = instructions", event[8];
+        char plan[400] = SNIPPET "unroll = 8\nevents = instructions", event[8];
         for (int mask = 1; mask <= 20; mask++)
             text_append(plan, sizeof plan, ",a1.%02x", mask);
         choose(amd, 2);
@@ -104,8 +104,9 @@ static void assert_all_count(uint32_t first, uint32_t last, uint32_t mask, const
 TEST(each_event_goes_to_a_counter_that_can_count_it) {
     choose(false, 5);
     assert_all_count(0x01, 0xff, 0x02, "3c b7 bb c0 c4 c5 c6 c7 c8 cd");
-    const struct value *result = run(SNIPPET "events = d1.01, d1.02, d1.04, d1.08, branches, branch-misses, c2.02, "
-                                             "cache-misses, cycles, instructions, 00.03, 00.04");
+    const struct value *result =
+        run(SNIPPET "unroll = 1000\nevents = d1.01, d1.02, d1.04, d1.08, branches, branch-misses, c2.02, "
+                    "cache-misses, cycles, instructions, 00.03, 00.04");
     assert_int_equal(sim_pmu.most_enabled, 8 + 4);
     assert_near(count(result, "cache-misses"), 0x41, 0);
     assert_near(count(result, "00.03"), 2.25, 0.001);
@@ -134,7 +135,8 @@ TEST(events_with_a_second_register_each_get_their_own_value_there) {
         assert_near(count(result, "d"), 0x11, 0);
         assert_near(count(result, "e"), 0x20, 0);
         assert_unavailable(result, "f", "MSR 0x1a6 faults");
-        assert_near(count(run(SNIPPET "events = a1.01, a1.02.takenalone, a1.03"), "a1.02.takenalone"), 2, 0);
+        assert_near(count(run(SNIPPET "unroll = 8\nevents = a1.01, a1.02.takenalone, a1.03"), "a1.02.takenalone"), 2,
+                    0);
         assert_int_equal(sim_pmu.most_enabled, 1);
     }
     choose(true, 2);
@@ -203,6 +205,8 @@ TEST(events_that_a_pmu_lacks_are_named_while_the_rest_count) {
     assert_unavailable(result, "ref-cycles", "no such event");
     assert_near(count(result, "aperf"), 3, 0.001);
     assert_near(count(result, "mperf"), 2.25, 0.001);
+    choose(true, 2);
+    assert_near(count(run(SNIPPET "events = ref-cycles"), "ref-cycles"), 1, 0); /* The model counts its unit mask. */
 }
 
 TEST(counters_that_the_firmware_uses_are_left_running_and_idle_ones_keep_their_counts) {
@@ -237,77 +241,66 @@ TEST(closing_puts_back_what_an_abandoned_benchmark_left) {
     }
 }
 
-TEST(the_chains_cross_check_the_counter_and_the_counter_stands_in_for_them) {
+TEST(a_count_of_cycles_is_used_only_where_the_chains_confirm_it) {
     choose(false, 4);
     core.kernel_cycles = 1;
-    const struct value *result = run(SNIPPET);
+    const struct value *result = run(SNIPPET "events = cycles");
+    assert_string_equal(value_text(result, "status", ""), "ok");
+    assert_string_equal(value_text(result, "cycles_from", ""), "chains");
+    assert_near(value_number(result, "cycles"), 3, 0.02);
+    assert_near(count(result, "cycles"), 2, 1e-6);
+    assert_contains(kept_text(), "the counter gave 2.00 cycles");
+    result = run(SNIPPET "timer = rdpmc");
     assert_string_equal(value_text(result, "status", ""), "noisy");
     assert_contains(value_text(result, "reason", NULL), "the counter gives 2.00 cycles, but the reference chains give");
-    assert_true(value_number(result, "cycles_low") < 2 && value_number(result, "cycles_high") > 3);
-    assert_string_equal(value_text(run(SNIPPET "cycles-from = chains"), "cycles_from", ""), "chains");
 
     choose(false, 4);
+    assert_string_equal(value_text(run(SNIPPET "cycles-from = chains"), "cycles_from", ""), "chains");
     core.imul_cycles = 3.5;
-    result = run(SNIPPET);
-    assert_string_equal(value_text(result, "status", ""), "ok");
-    assert_near(value_number(result, "cycles"), 3, 1e-6);
-    assert_contains(kept_text(), "nothing cross-checks");
+    assert_null(value_get(run(SNIPPET), "cycles"));
 }
 
-/* An OS that counts user code only, names the counter only when asked, and lends it to others now and then. */
+/* An OS that counts user code only, and from some look on lends the counters to others. */
 static struct {
     struct pmu *driver;
-    uint32_t selectors[GAUGE_LIMIT], count, looks, switches_every;
+    uint64_t looks, lends_after;
     bool evicted;
 } os;
 
 static enum pmu_answer os_start(const struct pmu_event *event, enum rings rings, struct gauge *out,
                                 struct reason *why) {
     enum pmu_answer answer = os.driver->start(event, rings, out, why);
-    if (answer == PMU_STARTED)
-        os.selectors[os.count++] = out->selector;
-    out->selector = UINT32_MAX;
     out->user_only = true;
     return answer;
 }
 
-static void os_stop_all(void) {
-    os.driver->stop_all();
-    os.count = 0;
-}
-
-/* A switch that the look after a sample reveals has spoiled that sample's last reading. */
 static bool os_look(size_t index, struct snapshot *out) {
-    os.looks += index == 0;
-    if (os.looks % os.switches_every == 0)
-        sim_core_slots()->gauges[index].stop += 1000000;
-    *out = (struct snapshot){os.selectors[index], os.looks / os.switches_every};
+    out->missed_ns = ++os.looks > os.lends_after ? os.looks : 0;
     return !os.evicted;
 }
 
 static struct pmu *under_an_os(struct pmu *driver) {
-    static struct pmu pmu = {os_start, os_stop_all, os_look};
+    static struct pmu pmu;
     os.driver = driver;
+    pmu = (struct pmu){os_start, driver->stop_all, os_look};
     return &pmu;
 }
 
-TEST(samples_in_which_an_os_switched_the_counters_are_taken_again) {
+TEST(an_event_that_an_os_took_off_its_counter_gets_a_reason_and_the_result_stands) {
     choose(false, 4);
     core.wrap_pmu = under_an_os;
-    os.switches_every = 7;
-    const struct value *result = run(SNIPPET "unroll = 100\naggregate = max\nevents = instructions, branches");
-    assert_near(count(result, "instructions"), 2, 0);
-    assert_near(value_number(counter(result, "branches"), "high"), 1, 0);
+    os.lends_after = UINT64_MAX;
+    assert_near(count(run(SNIPPET "events = instructions"), "instructions"), 2, 0);
     assert_contains(kept_text(), "(user code only)");
-
-    core.kernel_cycles = 1;
-    result = run(SNIPPET);
-    assert_string_equal(value_text(result, "cycles_from", ""), "chains");
-    assert_near(value_number(result, "cycles"), 3, 0.02);
-    assert_contains(kept_text(), "only 2.00 cycles, but it does not see the kernel");
-
-    os.switches_every = 1;
-    assert_unavailable(run(SNIPPET "events = branches"), "branches", "switched the counters away");
+    for (const char *const *shape = (const char *[]){"", "unroll = 100\nmeasurements = 200", NULL}; *shape; shape++) {
+        char plan[200];
+        text_format(plan, sizeof plan, SNIPPET "events = branches\n%s", *shape);
+        os.lends_after = os.looks + 150; /* After the self-test. */
+        const struct value *result = run(plan);
+        assert_unavailable(result, "branches", "took it off its counter");
+        assert_near(value_number(result, "cycles"), 3, 0.05);
+    }
+    os.lends_after = UINT64_MAX;
     os.evicted = true;
     assert_unavailable(run(SNIPPET "events = branches"), "branches", "took it off its counter");
 }

@@ -1,4 +1,5 @@
 /* The generated code, run on the real CPU. */
+#include <linux/perf_event.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -9,6 +10,7 @@
 extern const struct code test_set_state, test_save_state, test_count, test_late_init, test_wreck;
 
 static struct harness harness;
+static struct perf_event_mmap_page page;
 static struct cpu cpu;
 
 static void protect(void *ctx, void *start, size_t size_bytes, enum access access) {
@@ -40,6 +42,8 @@ static bool execute(void *ctx, const struct program *program, struct fault *faul
     counter_reads = 0;
     for (size_t i = 0; i < GAUGE_LIMIT; i++)
         program->slots->gauges[i] = (struct gauge_slots){.selector = 0x100 + i}; /* No CPU has such a counter. */
+    if (program->timer->gauges && program->timer->gauges->kind == GAUGE_PAGE)
+        program->slots->gauges->selector = (uintptr_t)&page;
     harness_call(program->entry, program->slots);
     sigaction(SIGSEGV, &segv, NULL);
     sigaction(SIGILL, &ill, NULL);
@@ -122,6 +126,21 @@ TEST(counters_are_read_on_both_sides_and_leave_the_registers_alone) {
     assert_int_equal(slots[0].stop, 0x10000000003);
     assert_int_equal(slots[2].stop, 0x110200000004);
     assert_int_equal(slots[1].start | slots[1].stop, 0);
+}
+
+TEST(a_reading_by_linuxs_page_adds_the_offset_and_leaves_the_registers_and_flags_alone) {
+    page = (struct perf_event_mmap_page){.lock = 4, .index = 0x101, .offset = -0x10000000000};
+    for (const char *const *name = (const char *[]){"lfence", "rdpmc", NULL}; *name; name++) {
+        struct timer timer = *timer_named(span_of(*name));
+        timer_take_gauges(&timer, &(struct gauge){GAUGE_PAGE}, 1);
+        const uint64_t *saved =
+            run_once((struct snippet){.init = test_set_state, .body = test_save_state}, &timer, (struct shape){1});
+        for (uint64_t i = 0; i < 4; i++)
+            assert_int_equal(saved[i], 0x1111111111111111 * (i + 1));
+        assert_int_equal(saved[4] & 0x8d5, 0x8d5);
+        assert_int_equal(harness.slots->gauges[0].start, 1);
+        assert_int_equal(harness.slots->gauges[0].stop, 2);
+    }
 }
 
 TEST(a_timer_that_reads_cycles_never_yields_ticks) {

@@ -43,14 +43,13 @@ TEST(events_and_rings_become_perf_attributes) {
     assert_false(perf_describe(&(struct pmu_event){PMU_APERF}, RINGS_USER, 0, &attributes));
 }
 
-TEST(the_mapped_page_names_the_counter_or_none) {
-    struct perf_event_mmap_page page = {.lock = 6, .index = (1U << 30) + 2};
+TEST(the_mapped_page_shows_whether_the_event_has_been_off_its_counter) {
+    struct perf_event_mmap_page page = {.lock = 6, .index = (1U << 30) + 2, .time_enabled = 900, .time_running = 700};
     struct snapshot snapshot;
-    assert_true(perf_locate(&page, &snapshot));
-    assert_int_equal(snapshot.selector, (1U << 30) + 1);
-    assert_int_equal(snapshot.epoch, 6);
+    assert_true(perf_look(&page, &snapshot));
+    assert_int_equal(snapshot.missed_ns, 200);
     page.index = 0;
-    assert_false(perf_locate(&page, &snapshot));
+    assert_false(perf_look(&page, &snapshot));
 }
 
 static struct perf_event_attr described(const char *text, uint32_t hybrid_type) {

@@ -79,6 +79,7 @@ bool perf_describe(const struct pmu_event *event, enum rings rings, uint32_t hyb
         .size = sizeof *out,
         .config = event->kind == PMU_RAW || event->kind == PMU_CACHE ? event->select : kinds[event->kind].config,
         .config1 = event->extra,
+        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .pinned = true,
         .exclude_user = rings == RINGS_KERNEL,
         .exclude_kernel = rings == RINGS_USER && !in_kernel,
@@ -95,14 +96,16 @@ bool perf_describe(const struct pmu_event *event, enum rings rings, uint32_t hyb
     return kinds[event->kind].exists;
 }
 
-/* linux/perf_event.h describes the page. `lock` changes whenever the kernel touches the event. */
-bool perf_locate(const volatile struct perf_event_mmap_page *page, struct snapshot *out) {
-    uint32_t index;
+/* The program itself reads the count, in timer_code.S. `lock` changes whenever the kernel touches the event. */
+_Static_assert(offsetof(struct perf_event_mmap_page, lock) == 8 && offsetof(struct perf_event_mmap_page, offset) == 16,
+               "gauge_page");
+bool perf_look(const volatile struct perf_event_mmap_page *page, struct snapshot *out) {
+    uint32_t lock, index;
     do {
-        out->epoch = page->lock;
+        lock = page->lock;
         index = page->index;
-    } while (page->lock != out->epoch);
-    out->selector = index - 1;
+        out->missed_ns = page->time_enabled - page->time_running;
+    } while (page->lock != lock);
     return index != 0;
 }
 
@@ -124,8 +127,13 @@ static enum pmu_answer explain(const struct perf_event_attr *attributes, int err
     return PMU_REFUSED;
 }
 
-static bool read_count(int fd, uint64_t *count) {
-    return read(fd, count, sizeof *count) == sizeof *count;
+static bool read_count(int fd, struct snapshot *out) {
+    struct {
+        uint64_t count, enabled_ns, running_ns;
+    } answer = {0};
+    bool is_whole = read(fd, &answer, sizeof answer) == sizeof answer;
+    *out = (struct snapshot){answer.count, answer.enabled_ns - answer.running_ns};
+    return is_whole;
 }
 
 static struct perf_event_mmap_page *map_for_rdpmc(int fd) {
@@ -152,17 +160,17 @@ static enum pmu_answer start(const struct pmu_event *event, enum rings rings, st
     }
     if (fd < 0)
         return explain(&attributes, errno, why);
-    uint64_t count;
-    if (!read_count(fd, &count)) { /* A pinned event that found no counter reads as the end of a file. */
+    if (!read_count(fd, &(struct snapshot){0})) { /* A pinned event that found no counter reads as the end of a file. */
         close(fd);
         fail(why, "no counter that could count it is free; another program or the NMI watchdog may be using them");
         return running.count > 0 ? PMU_FULL : PMU_REFUSED;
     }
     struct perf_event_mmap_page *page = map_for_rdpmc(fd);
     running.events[running.count++] = (struct opened){fd, page};
-    *out = (struct gauge){
-        page ? GAUGE_RDPMC : GAUGE_OUTSIDE, .mask = page ? ((uint64_t)1 << page->pmc_width) - 1 : UINT64_MAX,
-        .user_only = attributes.exclude_kernel && event->kind != PMU_TASK_CLOCK && event->kind != PMU_CPU_CLOCK};
+    *out = (struct gauge){page ? GAUGE_PAGE : GAUGE_OUTSIDE, (uintptr_t)page,
+                          .mask = page ? ((uint64_t)1 << page->pmc_width) - 1 : UINT64_MAX,
+                          .user_only = attributes.exclude_kernel && event->kind != PMU_TASK_CLOCK &&
+                                       event->kind != PMU_CPU_CLOCK};
     return PMU_STARTED;
 }
 
@@ -177,7 +185,7 @@ static void stop_all(void) {
 
 static bool look(size_t index, struct snapshot *out) {
     const struct opened *event = &running.events[index];
-    return event->page ? perf_locate(event->page, out) : read_count(event->fd, &out->count);
+    return event->page ? perf_look(event->page, out) : read_count(event->fd, out);
 }
 
 struct pmu *os_pmu(void) {

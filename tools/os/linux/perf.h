@@ -13,4 +13,4 @@ uint32_t perf_hybrid_type(const char *devices, size_t cpu);
 /* False for an event that perf_event_open has no name for. */
 bool perf_describe(const struct pmu_event *event, enum rings rings, uint32_t hybrid_type, struct perf_event_attr *out);
 /* False if the event is on no counter just now. */
-bool perf_locate(const volatile struct perf_event_mmap_page *page, struct snapshot *out);
+bool perf_look(const volatile struct perf_event_mmap_page *page, struct snapshot *out);
