@@ -135,6 +135,14 @@ static void step_over_ud2(void *ctx) {
     tables_step_over_ud2(&takeover.core.tables);
 }
 
+static bool start_interrupts(void *ctx) {
+    return core_start_ticking(&takeover.core, seconds_to_ticks(&bare.run->env, 1.0 / TICKING_HZ));
+}
+
+static bool meets_frequency(void *ctx, double hz) {
+    return clock_check_holds(&bare.check, hz);
+}
+
 static void annotate(void *ctx, struct result *result) {
     clock_check_annotate(&bare.check, &bare.watch, result);
 }
@@ -168,8 +176,7 @@ static void free_memory_from(size_t mark) {
 static void work_watched(void) {
     double stall_seconds = run_stall_seconds(bare.plan);
     size_t mark = bare.machine->arena.used;
-    if (plan_is(bare.plan, SETTING_INTERRUPTS, "on") &&
-        !core_start_ticking(&takeover.core, seconds_to_ticks(&bare.run->env, 1.0 / TICKING_HZ))) {
+    if (plan_is(bare.plan, SETTING_INTERRUPTS, "on") && !start_interrupts(NULL)) {
         fail(&bare.trouble, "interrupts = on needs a local APIC timer that counts");
         return;
     }
@@ -246,6 +253,7 @@ static void open_run(void) {
     free_memory_from(bare.arena_mark);
     frequency_set(&bare.control, cpu, goal); /* Before calibration: an old TSC follows the core's clock. */
     bare.watchdog.expired = false;
+    bare.platform.meets_frequency = goal == FREQUENCY_FIRMWARE ? NULL : meets_frequency;
     bare.platform.pmu = pmu_open(cpu);
     bare.opened = run_begin(bare.run, &bare.platform, bare.plan, &bare.trouble);
     if (!bare.opened)
@@ -312,6 +320,7 @@ bool bare_prepare(struct machine *machine, struct reason *why) {
         .take_stack = take_stack,
         .pairs = woken_pairs(machine),
         .step_over_ud2 = step_over_ud2,
+        .start_interrupts = start_interrupts,
         .annotate = annotate,
         .heartbeat = heartbeat,
         .contain = contain,

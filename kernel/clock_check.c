@@ -10,7 +10,7 @@ static double base_hz(const struct clock_check *check) {
 }
 
 /* How high turbo goes depends on heat, power and the other cores, so any of it meets FREQUENCY_MAX. */
-static bool meets_goal(const struct clock_check *check, double hz) {
+bool clock_check_holds(const struct clock_check *check, double hz) {
     bool above = hz > base_hz(check) * (1 + TOLERANCE), below = hz < base_hz(check) * (1 - TOLERANCE);
     if (check->goal == FREQUENCY_MAX)
         return check->has_turbo ? above : !below;
@@ -24,7 +24,7 @@ void clock_check_describe(const struct clock_check *check, double measured_hz, c
     value_set_number(frequency, "aperf_hz", watch->ratio * check->tsc_hz);
     value_set_text(frequency, "throttled", watch->throttled);
     if (check->goal != FREQUENCY_FIRMWARE && known(measured_hz))
-        value_set_flag(frequency, "holds", meets_goal(check, measured_hz));
+        value_set_flag(frequency, "holds", clock_check_holds(check, measured_hz));
     if (!known(measured_hz))
         value_set_text(frequency, "reason",
                        check->emulated         ? "an emulator has no core clock"
@@ -37,6 +37,6 @@ void clock_check_annotate(const struct clock_check *check, const struct frequenc
     result->frequency = (struct result_frequency){hz, watch->throttled};
     if (watch->throttled && !text_equal(watch->throttled, "no"))
         result_note(result, "the core was throttled by %s", watch->throttled);
-    if (known(hz) && !meets_goal(check, hz))
+    if (known(hz) && !clock_check_holds(check, hz))
         result_note(result, "APERF/MPERF gives %.3f GHz, which is not what the frequency setting asked for", hz / 1e9);
 }

@@ -10,6 +10,7 @@ struct clock_check {
     bool emulated, has_turbo;
 };
 
+bool clock_check_holds(const struct clock_check *check, double hz);
 /* Fills in the run record's `frequency`. */
 void clock_check_describe(const struct clock_check *check, double measured_hz, const struct frequency_watch *watch,
                           struct value *frequency);

@@ -3,6 +3,7 @@
 load common
 
 # Wide enough for a busy machine, and far short of a floor taken for an average. tests/bench/counters.sh holds it to 2%.
+# shellcheck disable=SC2016 # For jq.
 NEAR='def near($a; $b): $a / $b | . > 0.8 and . < 1.25;'
 
 @test "a count survives context switches, and is the same average as the chains give" {

@@ -17,6 +17,10 @@ const struct command commands[] = {
     {"nano", "-asm TEXT [nanoBench's flags] [--on TARGET] [-- QEMU ARGUMENTS]",
      "Measure a snippet with nanoBench's flags, arithmetic and output, on any target.", 0, 0, SIZE_MAX,
      LINUX_ONLY(command_nano), LINUX_ONLY(&nano_flags)},
+    {"check", "[--on TARGET] [-o FILE] [--SETTING VALUE...] [-- QEMU ARGUMENTS]",
+     "Test this machine's clocks, cycles, counters, frequency and interrupts, and write baretick-check.jsonl to attach "
+     "to a report. A failure exits with 1.",
+     USED_BY_PLAN | USED_BY_RUN | (ON_LINUX ? USED_BY_RUNNER : 0), 0, 0, command_check},
     {"list", "[PATTERN...] [--events [--event-cpu NAME]]", "Name the benchmarks, or the events.", USED_BY_LIST, 0,
      SIZE_MAX, command_list},
     {"image", "OUT.img|OUT.iso [PATTERN...] [--SETTING VALUE...]", "Write a bootable image that runs this plan.",

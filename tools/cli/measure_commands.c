@@ -1,4 +1,4 @@
-/* The commands that start from a plan: run and list. */
+/* The commands that start from a plan: run, check and list. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -56,6 +56,19 @@ enum exit_status command_run(const struct invocation *invocation) {
     complete_plan(plan, invocation->operands, invocation->operand_count);
     live_begin(&live, plan);
     return target_run(plan, invocation->after_dashes, &live);
+}
+
+enum exit_status command_check(const struct invocation *invocation) {
+    struct plan *plan = invocation->plan;
+    set_or_die(plan, SETTING_RUN, span_of("check.*"));
+    if (!plan_given(plan, SETTING_OUTPUT))
+        set_or_die(plan, SETTING_OUTPUT, span_of("baretick-check.jsonl"));
+    if (!plan_given(plan, SETTING_FREQUENCY) && !plan_is(plan, SETTING_ON, "host") &&
+        !plan_is(plan, SETTING_ON, "qemu-linux"))
+        set_or_die(plan, SETTING_FREQUENCY, span_of("no-turbo"));
+    enum exit_status status = command_run(invocation);
+    printf("To report this machine, attach %s.\n", plan_text(plan, SETTING_OUTPUT));
+    return status;
 }
 
 static void list_benchmark(const struct benchmark *benchmark) {

@@ -16,8 +16,6 @@ enum { TRIAL_READS_LEAST = 1000, READS_LIMIT = 20000000, TRIALS = 3 };
 
 #define SLOWEST_TSC_HZ 50e6
 #define FASTEST_TSC_HZ 20e9
-/* Crystals agree far better than this, so a larger difference is a fault, not an error of measurement. */
-#define AGREEMENT_PPM 1000.0
 #define WIDEST_BOUND_PPM 10000.0
 /* Spread-spectrum clocking alone puts a TSC up to 0.5% below its nominal rate. */
 #define CLAIM_AGREEMENT_PPM 10000.0

@@ -5,6 +5,8 @@
 #include "kernel/measure/methods/rate.h"
 
 enum { CALIBRATION_WINDOWS = 5, SOURCE_LIMIT = 3 };
+/* Crystals agree far better than this, so a larger difference is a fault, not an error of measurement. */
+#define AGREEMENT_PPM 1000.0
 
 struct window {
     struct rate rate;

@@ -60,6 +60,10 @@ struct platform {
     const struct linux_kernel *linux_kernel;
     /* Optional, and in ring 0 only. Until the benchmark ends, the #UD handler just steps over the UD2 and returns. */
     void (*step_over_ud2)(void *ctx);
+    /* Optional, and in ring 0 only. A timer interrupts the core until the benchmark ends. False if there is none. */
+    bool (*start_interrupts)(void *ctx);
+    /* Where the plan has set the core's clock: whether this is what it asked for. */
+    bool (*meets_frequency)(void *ctx, double hz);
     /* Optional. The performance counters. */
     struct pmu *pmu;
     /* Optional. Work on two CPUs at once. */

@@ -16,7 +16,7 @@ enum { TEXT_BYTES = 1024 };
 
 static const char *const status_names[] = {"ok", "noisy", "skipped", "failed", NULL};
 static const char *const kind_names[] = {"general", "form", "peak", "bandwidth", "drain", "curve", "trace", "gaps",
-    "size", "pairs", NULL};
+    "size", "pairs", "check", NULL};
 
 static const struct field distribution_fields[] = {
     NUMBER(distribution, samples), NUMBER(distribution, disturbed), NUMBER(distribution, min),

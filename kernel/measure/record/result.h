@@ -20,6 +20,7 @@ enum result_kind {
     RESULT_GAPS,
     RESULT_SIZE,
     RESULT_PAIRS,
+    RESULT_CHECK,
     RESULT_KIND_COUNT
 };
 

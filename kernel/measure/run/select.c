@@ -112,9 +112,14 @@ static bool is_unwanted_alias(const struct walk *walk) {
     return true;
 }
 
+static bool is_unwanted_check(const struct walk *walk) {
+    return walk->family && walk->family->count > 0 && walk->family->first[walk->index - 1].flags & BENCH_CHECK &&
+           !span_is(span_head(walk->pattern, strlen("check")), "check");
+}
+
 static bool walk_to_match(struct walk *walk) {
     while (walk_on(walk))
-        if (glob_matches(walk->pattern, walk->name) && !is_unwanted_alias(walk))
+        if (glob_matches(walk->pattern, walk->name) && !is_unwanted_alias(walk) && !is_unwanted_check(walk))
             return true;
     return false;
 }

@@ -10,7 +10,10 @@ void task_clear(struct job *job) {
     job->records.items = NULL;
     result->name = job->benchmark->name;
     result->timer = job->timer->name;
-    result->kind = flags & BENCH_FORM ? RESULT_FORM : flags & BENCH_PEAK ? RESULT_PEAK : RESULT_GENERAL;
+    result->kind = flags & BENCH_CHECK  ? RESULT_CHECK
+                   : flags & BENCH_FORM ? RESULT_FORM
+                   : flags & BENCH_PEAK ? RESULT_PEAK
+                                        : RESULT_GENERAL;
     result->params = value_record(result->arena, NULL);
     for (size_t i = 0; i < PARAMETER_LIMIT && job->arguments[i].name; i++)
         argument_describe(&job->arguments[i], result->params);

@@ -28,6 +28,8 @@ static bool has_cost(const struct result *result) {
 }
 
 enum view_place layout_place(const struct layout *layout, const struct run_terms *run, const struct result *result) {
+    if (result->kind == RESULT_CHECK)
+        return PLACE_COSTS;
     bool is_judged = (run->is_race || known(result_metric(result, "t"))) && was_measured(result);
     if (is_judged && !layout->verbose && !layout->histograms)
         return PLACE_VERDICTS;
@@ -43,12 +45,25 @@ enum view_place layout_place(const struct layout *layout, const struct run_terms
     return !is_judged && sweep_place_of(run, result->params).axis ? PLACE_SWEEPS : PLACE_COSTS;
 }
 
+static void lay_out_check(const struct entry *entry) {
+    static const char *const verdicts[STATUS_UNKNOWN + 1] = {"ok: ", "undecided: ", "", "FAILED: ", ""};
+    const struct result *result = entry->result;
+    section_say(section_for(entry->layout->view, PLACE_COSTS, "Checks"),
+                result->status == STATUS_FAILED ? TONE_WARNING : TONE_PLAIN, "", "%s: %s%s",
+                run_label(entry->run, text_or(result->name, "?")).text, verdicts[result->status],
+                text_or(result->reason, "no reason given"));
+}
+
 struct table_cell *layout_result(struct layout *layout, const struct run_terms *run, const struct result *result) {
     struct entry entry = {layout, run, result};
     enum view_place place = layout_place(layout, run, result);
     struct table_cell *cost = NULL;
     text_format(layout->timer, sizeof layout->timer, "%s", text_or(result->timer, ""));
     layout->detail = run->continues ? layout->detail : NULL;
+    if (result->kind == RESULT_CHECK) {
+        lay_out_check(&entry);
+        return NULL;
+    }
     if (layout->whole)
         lay_out_summary(&entry);
     switch (place) {
