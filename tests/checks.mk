@@ -27,7 +27,7 @@ $(BUILD)/unit: $(call objects,unit-obj,$(UNIT))
 $(BUILD)/read_screen: tests/e2e/read_screen.c $(addprefix $(BUILD)/obj/kernel/devices/,framebuffer.c.o font.S.o)
 	@$(CC) $(HOSTED) -o $@ $^
 
-$(BUILD)/stand_in: tests/e2e/stand_in_pmu.c $(call objects,obj,$(TOOL) $(CORE))
+$(BUILD)/stand_in: tests/stand_in/pmu.c $(call objects,obj,$(TOOL) $(CORE))
 	@$(CC) $(NATIVE) -fno-stack-protector -static -o $@ $^ $(LIBPFM) -lm \
 		$(foreach name,syscall mmap read close sigaction clock_gettime os_execute,-Wl,--wrap=$(name))
 

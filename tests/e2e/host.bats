@@ -188,3 +188,24 @@ CASES
     says "min median mode"
     [[ $output != *"TSC MHz"* ]]
 }
+
+@test "check passes here, prints a line for each test, and writes its file" {
+    run -0 baretick check
+    for name in clocks chain.xor chain.mixed counters interrupt; do
+        says "check.$name: "
+    done
+    says "check.frequency: not available"
+    says "attach baretick-check.jsonl"
+    holds baretick-check.jsonl 'last.failed == 0 and (results | length == 6 and all(.kind == "check"))'
+    run -0 baretick list
+    [[ $output != *check.* ]]
+}
+
+@test "check fails for a wrong clock and for a wrong counter, each with its remedy" {
+    STAND_IN=drifts run -1 stand_in run check.clocks
+    says "check.clocks: FAILED: monotonic.vdso disagrees"
+    says "go by cycles"
+    STAND_IN=miscounts run -1 stand_in check
+    says "check.counters: FAILED: the counter gives"
+    says "--cycles-from chains"
+}

@@ -89,3 +89,10 @@ exact_run() {
     [[ $output != *differs* ]]
     grep '^"lea.r32.latency".*"B"' c.csv | grep -q 'the same floor.*a longer tail'
 }
+
+@test "check passes in the image under QEMU, and names what an emulator lacks" {
+    run -0 baretick check --on qemu --icount 3 -o r.jsonl
+    says "check.counters: not available"
+    holds r.jsonl 'results | map(select(.status == "ok").name) == ["check.clocks", "check.interrupt"]'
+    holds r.jsonl 'results | map(select(.status != "ok")) | length == 4 and all(.reason | startswith("not available"))'
+}

@@ -102,7 +102,7 @@ static bool report_cycles(struct job *job, const struct point_table *table, doub
         if (absolute(cycles - count.by_chains / copies) >
             larger(TRUSTED_ERROR * chains, result->cycles_high - result->cycles_low))
             job_note(job,
-                     "the counter gave %.2f cycles and is not used: it misses time spent blocked%s; 'baretick check' "
+                     "the counter gave %.2f cycles and is not used: it can miss time spent blocked%s; 'baretick check' "
                      "tests it",
                      cycles, counter.user_only ? " or in the kernel" : " or in a hypervisor");
         return true;
