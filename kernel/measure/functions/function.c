@@ -7,14 +7,7 @@
 #define GROWTH_LEAST 1.1
 /* No core reads half as many bytes in a cycle. A smaller buffer than the second hides in the fences. */
 enum { BYTES_A_CYCLE_MOST = 256, GROWING_BYTES_LEAST = 1024 };
-/* A first call always finds the caches and the predictors cold, which costs some times a later one, and a few empty
- * calls. */
-enum { FIRST_CALL_TIMES = 8, COLD_START_CALLS = 5 };
 enum { MXCSR_DENORMAL = 0x2, DISTRIBUTION_SAMPLES = 256 };
-
-static bool first_call_leads(const struct call_series *series) {
-    return series->first > FIRST_CALL_TIMES * series->mean + COLD_START_CALLS * series->empty;
-}
 
 struct reason unsteadiness(const struct job *job, const struct call_series *series) {
     const char *unit = job->env->cpu.emulated ? "ticks" : "cycles";
@@ -24,7 +17,7 @@ struct reason unsteadiness(const struct job *job, const struct call_series *seri
              "it has no steady cost: over %zu calls it goes from %.4g to %.4g %s, and more calls would give another "
              "average",
              series->pattern.count, series->pattern.early, series->pattern.late, unit);
-    else if (first_call_leads(series))
+    else if (series->first_leads)
         fail(&words,
              "the first call takes %.0f %s and later ones %.3g, so they may find the work done; restore its input with "
              "--setup",
@@ -158,7 +151,7 @@ static void report_spread(struct job *job, const struct call_series *series, con
         job_metric(job, names[i][in_cycles], costs[i] * (in_cycles ? 1 : series->cycle_ticks),
                    in_cycles ? "cycles" : "ticks");
     job_metric(job, "bias", estimate->bias, "cycles");
-    if (first_call_leads(series))
+    if (series->first_leads)
         job_metric(job, "first_leads", 1, "");
 }
 

@@ -16,6 +16,9 @@ enum { CALLS_WANTED = 8192, WARM_UP_MOST = 16, FIRST_CALLS = 5 };
 /* A sample of several calls is about this many cycles long: short enough for an interrupt to stand out. Without fences
  * it is longer, since its start-up and drain are not taken off. */
 enum { SAMPLE_CYCLES = 4 * INTERRUPT_CYCLES, BACK_TO_BACK_CYCLES = 32 * INTERRUPT_CYCLES };
+/* A first call finds the caches and the predictors cold. That costs some times a later one, and some empty calls: more
+ * of them where it goes through a library, as for the first malloc. */
+enum { FIRST_CALL_TIMES = 8, COLD_START_CALLS = 5, COLD_LIBRARY_CALLS = 64 };
 /* Averages closer than this are alike: predictors go on learning for thousands of calls. A sibling that comes and goes
  * makes them differ by more. */
 #define ALIKE (2 * TRUSTED_ERROR)
@@ -112,6 +115,9 @@ bool series_survey(struct job *job, const struct entrant *entrant, struct call_s
     if (job->env->cpu.emulated && !block.core.is_steady) /* Then it is the time of translating the code. */
         series->first = UNKNOWN;
     series->mean = visit_at(replay, block, block.cycles[SUBJECT]).figure;
+    bool has_library = entrant->executable->header.linking != LINKED_ALONE;
+    series->first_leads = series->first > FIRST_CALL_TIMES * series->mean +
+                                              (has_library ? COLD_LIBRARY_CALLS : COLD_START_CALLS) * series->empty;
     series->pattern = pattern_of_calls(replay->costs, replay->count, series->empty,
                                        power_of_two_below(SERIES_BUDGETS * budget / series->sample_ticks),
                                        job->env->cpu.emulated ? 0 : INTERRUPT_CYCLES / 8,

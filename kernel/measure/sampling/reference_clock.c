@@ -135,17 +135,6 @@ bool reference_clock_read(struct job *job, const struct reference_clock *clock, 
     return true;
 }
 
-bool reference_clock_alone(struct job *job, const struct reference_clock *clock, double ticks_per_cycle, bool *alone) {
-    struct core_state core;
-    *alone = true;
-    if (!known(ticks_per_cycle) || !can_be_shared(job->env))
-        return true;
-    if (!take_block(job, clock, &core))
-        return false;
-    *alone = is_quiet(&job->env->learned->idle, &core);
-    return true;
-}
-
 double reference_clock_hz(struct environment *env, double settle_seconds) {
     struct job job = {.env = env};
     struct reference_clock clock;

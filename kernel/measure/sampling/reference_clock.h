@@ -34,7 +34,5 @@ bool reference_clock_check(struct job *job, struct reference_clock *clock);
 bool reference_clock_build(struct job *job, struct reference_clock *clock, struct code init);
 /* From one pair of chains, some microseconds long; so it may be disturbed either way. UNKNOWN if it is not usable. */
 bool reference_clock_read(struct job *job, const struct reference_clock *clock, double *ticks_per_cycle);
-/* Whether the core is all ours just now, by the same probes as a visit's. True where nothing can share it. */
-bool reference_clock_alone(struct job *job, const struct reference_clock *clock, double ticks_per_cycle, bool *alone);
 /* Keeps the core busy for that long, and then times it. UNKNOWN under an emulator or with no clock. */
 double reference_clock_hz(struct environment *env, double settle_seconds);

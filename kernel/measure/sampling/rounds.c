@@ -57,10 +57,3 @@ bool sample_rounds(struct job *job, struct series *series, size_t count, struct 
 bool sample_program(struct job *job, const struct program *program, size_t count, uint64_t *ticks) {
     return sample_rounds(job, &(struct series){*program, ticks}, 1, (struct rounds){count});
 }
-
-bool sample_least(struct job *job, const struct program *program, size_t count, double *ticks) {
-    struct series series = {*program};
-    bool taken = sample_rounds(job, &series, 1, (struct rounds){count});
-    *ticks = series.count > 0 ? (double)series.least : UNKNOWN;
-    return taken;
-}

@@ -38,4 +38,3 @@ bool sample_rounds(struct job *job, struct series *series, size_t count, struct 
 
 /* Of one program. */
 bool sample_program(struct job *job, const struct program *program, size_t count, uint64_t *ticks);
-bool sample_least(struct job *job, const struct program *program, size_t count, double *ticks);

@@ -36,6 +36,7 @@ struct history *table_open(struct job *job, const struct point_table *table) {
     if (history->points)
         return history;
     history->count = count;
+    history->is_paired = table->is_paired;
     history->points = ARENA_ARRAY(history->memory, struct table_point, count);
     history->state = arena_take(history->memory, table->state_bytes, sizeof(double));
     size_t room = arena_free_bytes(history->memory) / sizeof(struct visit) / count / layouts;
@@ -65,12 +66,20 @@ static bool awaits_better_core(const struct job *job) {
            job_now(job) - job->env->learned->start_ticks < budgets_ticks(job, PATIENCE);
 }
 
+/* A visit that has since ceased to look quiet can make way. Paired visits have to keep their places. */
+static bool has_room(const struct job *job, const struct visits *visits) {
+    for (size_t i = 0; !job->history->is_paired && i < visits->count; i++)
+        if (!visit_is_usable(&visits->kept[i], idle_of(job)))
+            return true;
+    return visits->count + visits->layouts <= job->history->capacity;
+}
+
 /* An emulator has no moments that differ, so one reading will do. */
 static bool wants_visit(const struct job *job, size_t index) {
     const struct history *history = job->history;
     const struct table_point *point = &history->points[index];
     uint64_t now = job_now(job);
-    if (point->need == NEED_NONE || point->visits.count + point->visits.layouts > history->capacity)
+    if (point->need == NEED_NONE || !has_room(job, &point->visits))
         return false;
     if (point->need == NEED_MORE)
         return true;
@@ -99,19 +108,19 @@ bool wants_pass(const struct job *job) {
     return !history->points;
 }
 
-/* Drops the oldest unusable visit once those fill their share. Paired visits have to keep their places. */
-static void keep(const struct job *job, const struct point_table *table, struct visits *visits, struct visit visit) {
+/* Drops the oldest unusable visit once those fill their share, or there is no other room. */
+static void keep(const struct job *job, struct visits *visits, struct visit visit) {
     size_t unusable = 0, oldest = 0;
     bool awaits = awaits_better_core(job);
     visit.layout = job->history->passes % visits->layouts;
     visits->made++;
-    for (size_t i = visits->count; !table->is_paired && i-- > 0;) {
+    for (size_t i = visits->count; !job->history->is_paired && i-- > 0;) {
         bool may_go =
             visits->kept[i].layout == visit.layout && (awaits || !visit_is_usable(&visits->kept[i], idle_of(job)));
         unusable += may_go;
         oldest = may_go ? i : oldest;
     }
-    if (unusable < job->history->capacity / visits->layouts / 4) {
+    if (unusable < job->history->capacity / visits->layouts / 4 && visits->count < job->history->capacity) {
         visits->kept[visits->count++] = visit;
         return;
     }
@@ -132,7 +141,7 @@ static bool make_pass(struct job *job, const struct point_table *table) {
             continue;
         if (!table->visit(job, table->ctx, index, &visit))
             return false;
-        keep(job, table, &history->points[index].visits, visit);
+        keep(job, &history->points[index].visits, visit);
         arena->used = mark;
     }
     history->passes++;

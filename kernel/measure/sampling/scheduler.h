@@ -45,6 +45,7 @@ struct history {
     struct table_point *points;
     size_t count, capacity; /* Of points; of the visits that each keeps. */
     size_t passes;
+    bool is_paired;
     size_t settled_at; /* One more than the idle core's `rises`, when it last wanted no pass. */
     void *state;       /* The benchmark's own. Zeros to begin with. */
 };

@@ -6,8 +6,6 @@
 #define NEGLIGIBLE 0.005
 /* From one doubling of the series to the next. A cost in proportion to the number of calls doubles. */
 #define TREND 1.25
-/* In a stretch of fewer, one more call with rare work looks like a trend. */
-enum { TREND_PERIODS_LEAST = 4 };
 
 double mean_cost(const float *costs, size_t count) {
     double sum = 0;
@@ -32,7 +30,7 @@ static struct spikes spikes_above(const float *costs, size_t count, double level
             continue;
         first = spikes.count == 0 ? i : first;
         is_even &= spikes.count < 2 || i - last == spikes.period;
-        spikes.period = spikes.count == 0 ? count : i - last;
+        spikes.period = spikes.count == 0 ? 0 : i - last;
         spikes.count++;
         spikes.sum += costs[last = i];
     }
@@ -58,14 +56,22 @@ static void allow_for_spikes(const float *costs, double jitter, struct call_patt
     }
 }
 
-/* Rare work lands in one stretch or another, but only a trend shows at two doublings running. */
+/* The least of the averages of its four quarters, so that one costly call does not count. */
+static double steady_cost(const float *costs, size_t count) {
+    double least = UNKNOWN;
+    for (size_t quarter = 0; quarter < 4; quarter++)
+        least = smaller(least, mean_cost(costs + quarter * (count / 4), count / 4));
+    return least;
+}
+
+/* Only a trend shows at two doublings running. Rare work that fills some quarters and not others would pass for one. */
 static void find_trend(const float *costs, double base, struct call_pattern *pattern) {
     size_t eighth = pattern->count / 8;
-    if (eighth < TREND_PERIODS_LEAST * pattern->period)
+    if (eighth < 4 || (eighth < 4 * pattern->period && 3 * pattern->period <= pattern->count))
         return;
-    pattern->early = mean_cost(costs + eighth, eighth);
-    pattern->late = mean_cost(costs + 4 * eighth, 4 * eighth);
-    double middle = mean_cost(costs + 2 * eighth, 2 * eighth);
+    pattern->early = steady_cost(costs + eighth, eighth);
+    pattern->late = steady_cost(costs + 4 * eighth, 4 * eighth);
+    double middle = steady_cost(costs + 2 * eighth, 2 * eighth);
     pattern->has_trend = smaller(middle / pattern->early, pattern->late / middle) > TREND ||
                          larger(middle / pattern->early, pattern->late / middle) < 1 / TREND;
     pattern->early -= base;

@@ -8,7 +8,7 @@ struct call_pattern {
     size_t count;       /* Of the calls that were looked at. */
     size_t needed;      /* The fewest whose average stands for them all. */
     size_t period;      /* Rare work recurs after so many. 1 if there is none, or if it follows no rule. */
-    double early, late; /* The average of its second eighth and of its second half. */
+    double early, late; /* What a call costs in its second eighth, and in its second half. */
     bool has_trend;     /* The cost keeps rising or falling from the one to the other. */
 };
 
