@@ -44,12 +44,16 @@ static bool fill_gap(struct sampler *sampler, size_t gap, size_t count, size_t o
         size_t due = smaller_size(((gap + 1) * count + BLOCK_GAPS / 2) / BLOCK_GAPS, count);
         return sample_rounds(sampler->job, sampler->series, series, (struct rounds){due - sampler->series->count});
     }
-    for (size_t i = 0; gap == BLOCK_GAPS / 2 && i < series; i++) {
-        uint64_t start = job_now(sampler->job);
-        if (!sample_rounds(sampler->job, &sampler->series[i], 1, (struct rounds){i == SUBJECT ? count : others}))
+    if (gap != BLOCK_GAPS / 2)
+        return true;
+    struct busy_time before = busy_now(sampler->job);
+    uint64_t start = job_now(sampler->job);
+    if (!sample_rounds(sampler->job, sampler->series, 1, (struct rounds){count}))
+        return false;
+    sampler->subject_ticks = less_waits(sampler->job, before, job_now(sampler->job) - start);
+    for (size_t i = BASE; i < series; i++)
+        if (!sample_rounds(sampler->job, &sampler->series[i], 1, (struct rounds){others}))
             return false;
-        sampler->subject_ticks = i == SUBJECT ? job_now(sampler->job) - start : sampler->subject_ticks;
-    }
     return true;
 }
 

@@ -3,15 +3,15 @@
 /* Shorter than any time slice. */
 #define LONG_SAMPLE_SECONDS 0.0001
 
-/* A sample took no longer than the thread has been running since before it, unless the code slept of its own accord.
- * Asking the OS takes a microsecond, so that is done only around long samples and before the first. */
-static uint64_t discount_waits(const struct job *job, struct series *series, uint64_t ticks) {
+struct busy_time busy_now(const struct job *job) {
     const struct platform *platform = job->env->platform;
-    series->was_short = ticks < seconds_to_ticks(job->env, LONG_SAMPLE_SECONDS);
-    struct busy_time now = series->was_short ? series->busy : platform->busy_time(platform->ctx);
-    if (series->was_short || now.sleeps != series->busy.sleeps || !known(job->env->tsc_hz))
-        return ticks;
-    return smaller_size(ticks, seconds_to_ticks(job->env, now.seconds - series->busy.seconds));
+    return platform->busy_time ? platform->busy_time(platform->ctx) : (struct busy_time){UNKNOWN};
+}
+
+uint64_t less_waits(const struct job *job, struct busy_time before, uint64_t ticks) {
+    struct busy_time now = busy_now(job);
+    double busy_ticks = (now.seconds - before.seconds) * job->env->tsc_hz;
+    return now.sleeps == before.sleeps && busy_ticks < (double)ticks ? (uint64_t)busy_ticks : ticks;
 }
 
 static bool take_sample(struct job *job, struct series *series, bool kept) {
@@ -20,9 +20,9 @@ static bool take_sample(struct job *job, struct series *series, bool kept) {
     uint64_t ticks, counts[GAUGE_LIMIT];
     if (series->prepare && !series->prepare(job, series->ctx))
         return false;
-    bool discounts = series->discounts_waits && job->env->platform->busy_time;
-    if (discounts && (series->count == 0 || !series->was_short))
-        series->busy = job->env->platform->busy_time(job->env->platform->ctx);
+    /* Asking the OS takes a microsecond, so that is done only around long samples and before the first. */
+    if (series->discounts_waits && (series->count == 0 || !series->was_short))
+        series->busy = busy_now(job);
     if (series->tally && !tally_sample(series->tally, &job->env->harness, program, &ticks, counts, &why))
         return job_conclude(job, STATUS_FAILED, "%s", why.text);
     if (!series->tally && !harness_sample(&job->env->harness, program, &ticks, &why)) {
@@ -32,7 +32,8 @@ static bool take_sample(struct job *job, struct series *series, bool kept) {
                         copies);
         return job_conclude(job, STATUS_FAILED, "%s", why.text);
     }
-    ticks = discounts ? discount_waits(job, series, ticks) : ticks;
+    series->was_short = !series->discounts_waits || ticks < seconds_to_ticks(job->env, LONG_SAMPLE_SECONDS);
+    ticks = series->was_short ? ticks : less_waits(job, series->busy, ticks);
     for (size_t i = 0; kept && series->tally && i < series->tally->count; i++)
         series->counted[i][series->count] = counts[i];
     if (kept && series->ticks)

@@ -38,3 +38,8 @@ bool sample_rounds(struct job *job, struct series *series, size_t count, struct 
 
 /* Of one program. */
 bool sample_program(struct job *job, const struct program *program, size_t count, uint64_t *ticks);
+
+struct busy_time busy_now(const struct job *job);
+/* What took `ticks`, at some time since `before`, took no longer than this thread has been running since then, unless
+ * it slept of its own accord. */
+uint64_t less_waits(const struct job *job, struct busy_time before, uint64_t ticks);
