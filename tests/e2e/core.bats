@@ -5,6 +5,7 @@ load common
 @test "a sweep of the user's own gives the curve at those values, and no size without a knee" {
     run -0 baretick run core.reorder-buffer --sweep fillers=4..32:4 --budget 0.002 -o r.jsonl
     holds r.jsonl 'result("core.reorder-buffer") | .kind == "size" and [.series[][0]] == [range(4; 33; 4)]
+        and [.series_low[][0]] == [.series[][0]] and ([.series_low, .series, .series_high] | transpose | all(map(.[1]) | . == sort))
         and .status == "noisy" and .metrics == null'
     says "no clear knee"
     run -1 baretick run core.misprediction --sweep random=60..70:5
