@@ -97,41 +97,36 @@ static bool measure_drift(struct job *job, const struct clock_source *clock) {
     return true;
 }
 
-/* `absence` says why a platform does not have this clock. */
-static void measure_clock(struct job *job, struct code caller, const char *absence) {
+static const struct owner {
+    const struct code *caller;
+    const char *absence; /* Why a platform does not have its clocks. */
+} board_owner = {&clock_call, "only the image can read it"},
+  linux_owner = {&clock_call, "needs an OS that has it: Linux"},
+  windows_owner = {&clock_call_windows, "needs an OS that has it: Windows"};
+
+static void measure_clock(struct job *job) {
+    const struct owner *owner = job->benchmark->variant;
     const struct platform *platform = job->env->platform;
     const struct clock_source *clock = NULL;
     for (size_t i = 0; i < platform->source_count; i++)
         if (text_equal(platform->sources[i].name, job->benchmark->name + strlen("clock.")))
             clock = &platform->sources[i];
     if (!clock || clock->status) {
-        job_conclude(job, STATUS_SKIPPED, "%s", clock ? clock->reason : absence);
+        job_conclude(job, STATUS_SKIPPED, "%s", clock ? clock->reason : owner->absence);
         return;
     }
-    const struct snippet call = {.body = caller};
+    const struct snippet call = {.body = *owner->caller};
     driver_name_code(job, &call);
     if (!measure_drift(job, clock))
         return;
     uintptr_t through_driver[4] = {(uintptr_t)clock->read, (uintptr_t)clock};
-    memcpy(job->env->harness.area[AREA_R14] + AREA_BYTES / 2,
-           clock->call.function ? (const void *)&clock->call : through_driver, sizeof through_driver);
+    memcpy(driver_area(job, AREA_R14), clock->call.function ? (const void *)&clock->call : through_driver,
+           sizeof through_driver);
     measure_slope(job, &call, 1);
 }
 
-static void measure_board_clock(struct job *job) {
-    measure_clock(job, clock_call, "only the image can read it");
-}
-
-static void measure_linux_clock(struct job *job) {
-    measure_clock(job, clock_call, "needs an OS that has it: Linux");
-}
-
-static void measure_windows_clock(struct job *job) {
-    measure_clock(job, clock_call_windows, "needs an OS that has it: Windows");
-}
-
 #define CLOCK(owner, name, summary)                                                                                    \
-    { "clock." name, summary, .measure = measure_##owner##_clock }
+    { "clock." name, summary, measure_clock, .variant = &owner##_owner }
 #define LINUX_CLOCK(name, call)                                                                                        \
     CLOCK(linux, name ".vdso", call " through the C library"), CLOCK(linux, name ".syscall", call " as a system call")
 

@@ -15,11 +15,16 @@ struct registers {
     } vector[16];
 };
 
+/* The fragments of flops_code.S lie in this order. */
+extern const struct shape_code {
+    struct code init, store, bodies[MIX + 1];
+} flops_f64x1, flops_f64x2, flops_f64x4, flops_f64x8, flops_f32x1, flops_f32x4, flops_f32x8, flops_f32x16;
+
 struct peak {
     enum operation operation;
     bool single;
     size_t lanes;
-    const struct code *init, *body, *store;
+    const struct shape_code *code;
 };
 
 static double lane(const struct peak *peak, const struct registers *registers, size_t vector, size_t index) {
@@ -61,7 +66,7 @@ static void work_out(const struct peak *peak, struct registers *registers, uint3
 static bool check_results(struct job *job, const struct peak *peak, const struct snippet *snippet, uint32_t copies) {
     struct registers expected = *(struct registers *)driver_area(job, AREA_R14), *found = driver_area(job, AREA_RDI);
     memset(found, 0, sizeof *found);
-    if (!driver_run_untimed(job, snippet, (struct code){0}, *peak->store, &copies))
+    if (!driver_run_untimed(job, snippet, (struct code){0}, peak->code->store, &copies))
         return false;
     work_out(peak, &expected, copies);
     for (size_t vector = 0; vector <= SUM; vector++)
@@ -72,8 +77,9 @@ static bool check_results(struct job *job, const struct peak *peak, const struct
     return true;
 }
 
-static void measure_peak(struct job *job, const struct peak *peak) {
-    const struct snippet snippet = {.init = *peak->init, .body = *peak->body};
+static void measure_peak(struct job *job) {
+    const struct peak *peak = job->benchmark->variant;
+    const struct snippet snippet = {.init = peak->code->init, .body = peak->code->bodies[peak->operation]};
     struct result *result = job->result;
     driver_name_code(job, &snippet);
     set_operands(peak, driver_area(job, AREA_R14));
@@ -84,37 +90,26 @@ static void measure_peak(struct job *job, const struct peak *peak) {
     double operations = (double)peak->lanes * (peak->operation == FMA ? 2 : peak->operation == MIX ? 1.5 : 1);
     job->result->operations = operations;
     job_metric(job, "per_cycle", operations / result->cycles, "FLOP/cycle");
+    result_bound_metric(result, "per_cycle", operations / result->cycles_high, operations / result->cycles_low);
     job_metric(job, "per_second", operations / result->ns, "GFLOP/s");
 }
 
-/* Each shape, with what it needs and the words for it. */
-#define SHAPES(X, operation, OPERATION, words, needs)                                                                  \
-    X(operation, OPERATION, words, f64x1, false, 1, needs, "scalar doubles")                                           \
-    X(operation, OPERATION, words, f64x2, false, 2, needs, "2 doubles")                                                \
-    X(operation, OPERATION, words, f64x4, false, 4, (needs) | CPU_AVX, "4 doubles")                                    \
-    X(operation, OPERATION, words, f64x8, false, 8, CPU_AVX512, "8 doubles")                                           \
-    X(operation, OPERATION, words, f32x1, true, 1, needs, "scalar singles")                                            \
-    X(operation, OPERATION, words, f32x4, true, 4, needs, "4 singles")                                                 \
-    X(operation, OPERATION, words, f32x8, true, 8, (needs) | CPU_AVX, "8 singles")                                     \
-    X(operation, OPERATION, words, f32x16, true, 16, CPU_AVX512, "16 singles")
 /* clang-format off */
-#define PEAKS(X) \
-    SHAPES(X, add, ADD, "adds", 0) \
-    SHAPES(X, mul, MUL, "multiplies", 0) \
-    SHAPES(X, fma, FMA, "FMAs", CPU_FMA) \
-    SHAPES(X, mix, MIX, "FMAs mixed with adds", CPU_FMA)
+#define PEAK(name, operation, words, bits, lanes, wanted, of) \
+    {"flops." name ".f" #bits "x" #lanes, "Peak of " words " on " of, measure_peak, .needs = (wanted), \
+     .flags = BENCH_SLOPE | BENCH_PEAK, VARIANT(struct peak, operation, (bits) == 32, lanes, &flops_f##bits##x##lanes)}
+#define PEAKS(name, operation, words, needs) \
+    PEAK(name, operation, words, 64, 1, needs, "scalar doubles"), \
+    PEAK(name, operation, words, 64, 2, needs, "2 doubles"), \
+    PEAK(name, operation, words, 64, 4, (needs) | CPU_AVX, "4 doubles"), \
+    PEAK(name, operation, words, 64, 8, CPU_AVX512, "8 doubles"), \
+    PEAK(name, operation, words, 32, 1, needs, "scalar singles"), \
+    PEAK(name, operation, words, 32, 4, needs, "4 singles"), \
+    PEAK(name, operation, words, 32, 8, (needs) | CPU_AVX, "8 singles"), \
+    PEAK(name, operation, words, 32, 16, CPU_AVX512, "16 singles")
 /* clang-format on */
 
-#define DRIVER(operation, OPERATION, words, shape, single, lanes, needs, of)                                           \
-    static void operation##_##shape(struct job *job) {                                                                 \
-        extern const struct code flops_##shape##_init, flops_##shape##_##operation, flops_##shape##_store;             \
-        measure_peak(job, &(struct peak){OPERATION, single, lanes, &flops_##shape##_init,                              \
-                                         &flops_##shape##_##operation, &flops_##shape##_store});                       \
-    }
-#define ENTRY(operation, OPERATION, words, shape, single, lanes, wanted, of)                                           \
-    {"flops." #operation "." #shape, "Peak of " words " on " of, operation##_##shape, .needs = (wanted),               \
-     .flags = BENCH_SLOPE | BENCH_PEAK},
-
-PEAKS(DRIVER)
-static const struct benchmark peaks[] = {PEAKS(ENTRY)};
+static const struct benchmark peaks[] = {PEAKS("add", ADD, "adds", 0), PEAKS("mul", MUL, "multiplies", 0),
+                                         PEAKS("fma", FMA, "FMAs", CPU_FMA),
+                                         PEAKS("mix", MIX, "FMAs mixed with adds", CPU_FMA)};
 BENCHMARKS(peaks);

@@ -2,9 +2,9 @@
 #include "kernel/measure/plan/benchmark.h"
 
 /* R14 points at a `struct registers`. MAX changes no value: some cores charge for an operand that another kind of
- * unit wrote last. */
+ * unit wrote last. The fragments are in the order of `struct shape_code`. */
 .macro SHAPE name, kind, type, packing, v
-FRAGMENT flops_\name\()_init
+FRAGMENT flops_\name
     .irp n, TWELVE_VECTORS, 14, 15
     \v\()movap\type \kind\n, [r14 + 64 * \n]
     APPLY maxp\type, "\v", \kind\n, \kind\n

@@ -210,15 +210,21 @@ static void report_levels(struct job *job, const struct curve *curve, const stru
                      found_caches, caches->count);
 }
 
-static void measure_curve(struct job *job, bool is_cold, size_t page_bytes) {
+struct variant {
+    bool is_cold;
+    size_t page_bytes;
+};
+
+static void measure_curve(struct job *job) {
+    const struct variant *variant = job->benchmark->variant;
     struct result *result = job->result;
-    struct chase chase = {is_cold, caches_declared(job->env->platform->cpu), .place = driver_area(job, AREA_R14),
-                          .linked = driver_area(job, AREA_RSI)};
+    struct chase chase = {variant->is_cold, caches_declared(job->env->platform->cpu),
+                          .place = driver_area(job, AREA_R14), .linked = driver_area(job, AREA_RSI)};
     struct survey survey = {.count = 1, .budgets = WATCH_BUDGETS, write_chase, watch_caches, &chase};
     chase.cache_bytes = larger_size(last_cache_bytes(&chase.caches), CACHE_BYTES_LEAST);
     chase.place->end = NULL;
     driver_name_code(job, &(struct snippet){.init = chase_init, .body = chase_pass});
-    if (!survey_open(job, &survey) || !choose_sizes(job, &chase, survey.curves, page_bytes) ||
+    if (!survey_open(job, &survey) || !choose_sizes(job, &chase, survey.curves, variant->page_bytes) ||
         !survey_measure(job, &survey) || !check_end(job, &chase))
         return;
     const struct curve *curve = survey.curves;
@@ -227,40 +233,30 @@ static void measure_curve(struct job *job, bool is_cold, size_t page_bytes) {
     result->series_x = "working set, bytes";
     result->series_y = known(job->env->tsc_hz) ? "ns a load" : "ticks a load";
     curve_series(job, curve, false, &result->series_cycles, &result->series_cycles_low, &result->series_cycles_high);
-    size_t doubtful = 0;
-    for (const struct spot *spot = curve->spots; spot < curve->spots + curve->count; spot++) {
-        struct interval cycles = spot->estimate.cycles;
-        if (spot->estimate.doubt == DOUBT_FEW || !(cycles.high - cycles.low <= WIDE_INTERVAL * cycles.value))
-            if ((double)++doubtful > WIDE_SHARE * (double)curve->count)
-                report_doubt(job, &spot->estimate);
-    }
+    size_t wide = 0;
+    for (const struct spot *spot = curve->spots; spot < curve->spots + curve->count; spot++)
+        wide += !(spot->cost.high - spot->cost.low <= WIDE_INTERVAL * spot->cost.value);
+    const struct estimate *last = &curve->spots[curve->count - 1].estimate;
+    if (last->doubt == DOUBT_FEW || last->doubt == DOUBT_NO_CYCLES)
+        report_doubt(job, last);
+    else if ((double)wide > WIDE_SHARE * (double)curve->count)
+        job_conclude(
+            job, STATUS_NOISY,
+            "%zu of %zu sizes vary widely, as when others use the caches and memory; run it again on a quieter machine",
+            wide, curve->count);
     if (job->env->cpu.emulated)
         job_note(job, "an emulator has no caches to find, so the curve ends early");
-    else if (!is_cold)
+    else if (!chase.is_cold)
         report_levels(job, curve, &chase.caches);
     curve_report(job, curve, true);
 }
 
-static void warm_small(struct job *job) {
-    measure_curve(job, false, PAGE_BYTES);
-}
-
-static void warm_huge(struct job *job) {
-    measure_curve(job, false, HUGE_PAGE_BYTES);
-}
-
-static void cold_small(struct job *job) {
-    measure_curve(job, true, PAGE_BYTES);
-}
-
-static void cold_huge(struct job *job) {
-    measure_curve(job, true, HUGE_PAGE_BYTES);
-}
-
+#define CURVE(name, summary, ...)                                                                                      \
+    { "memory." name, summary, measure_curve, "lfence", VARIANT(struct variant, __VA_ARGS__) }
 static const struct benchmark curves[] = {
-    {"memory.latency.2m", "A load by working set, on 2 MiB pages", warm_huge, .timer = "lfence"},
-    {"memory.latency.4k", "A load by working set, on 4 KiB pages", warm_small, .timer = "lfence"},
-    {"memory.cold.2m", "A load of a flushed line, on 2 MiB pages", cold_huge, .timer = "lfence"},
-    {"memory.cold.4k", "A load of a flushed line, on 4 KiB pages", cold_small, .timer = "lfence"},
+    CURVE("latency.2m", "A load by working set, on 2 MiB pages", false, HUGE_PAGE_BYTES),
+    CURVE("latency.4k", "A load by working set, on 4 KiB pages", false, PAGE_BYTES),
+    CURVE("cold.2m", "A load of a flushed line, on 2 MiB pages", true, HUGE_PAGE_BYTES),
+    CURVE("cold.4k", "A load of a flushed line, on 4 KiB pages", true, PAGE_BYTES),
 };
 BENCHMARKS(curves);

@@ -17,7 +17,8 @@ static void measure_exception(struct job *job) {
     measure_slope(job, &snippet, 1);
 }
 
-static void measure_leaf(struct job *job, uint32_t leaf) {
+static void measure_leaf(struct job *job) {
+    uint32_t leaf = *(const uint32_t *)job->benchmark->variant;
     const struct snippet snippet = {.init = trap_cpuid_init, .body = trap_cpuid};
     if (!cpu_offers_leaf(job->env->platform->cpu, leaf)) {
         job_conclude(job, STATUS_SKIPPED, "this CPU does not offer CPUID leaf 0x%x", leaf);
@@ -34,23 +35,21 @@ static void measure_leaf(struct job *job, uint32_t leaf) {
         job_invalidate(job, "it gave 0x%x in EAX, and leaf 0x%x has 0x%x", *found, leaf, expected);
 }
 
-#define LEAVES(X)                                                                                                      \
-    X(0, "the vendor")                                                                                                 \
-    X(1, "the model and features")                                                                                     \
-    X(4, "Intel's caches")                                                                                             \
-    X(7, "more features")                                                                                              \
-    X(b, "the topology")                                                                                               \
-    X(d, "XSAVE's sizes")                                                                                              \
-    X(80000001, "extended features")
-#define DRIVER(leaf, words)                                                                                            \
-    static void leaf_##leaf(struct job *job) {                                                                         \
-        measure_leaf(job, 0x##leaf);                                                                                   \
+#define LEAF(leaf, words)                                                                                              \
+    {                                                                                                                  \
+        "cpuid.leaf-" #leaf, "CPUID leaf 0x" #leaf ": " words, measure_leaf, .flags = BENCH_SLOPE,                     \
+                                                                             VARIANT(uint32_t, 0x##leaf)               \
     }
-#define ENTRY(leaf, words) {"cpuid.leaf-" #leaf, "CPUID leaf 0x" #leaf ": " words, leaf_##leaf, .flags = BENCH_SLOPE},
-
-LEAVES(DRIVER)
-static const struct benchmark traps[] = {LEAVES(ENTRY)
-                                         /* Last, to stand beside the rest of ring0.*. */
-                                         {"ring0.exception", "UD2, a handler that steps over it, and IRETQ",
-                                          measure_exception, .flags = BENCH_RING0 | BENCH_SLOPE}};
+static const struct benchmark traps[] = {
+    LEAF(0, "the vendor"),
+    LEAF(1, "the model and features"),
+    LEAF(4, "Intel's caches"),
+    LEAF(7, "more features"),
+    LEAF(b, "the topology"),
+    LEAF(d, "XSAVE's sizes"),
+    LEAF(80000001, "extended features"),
+    /* Last, to stand beside the rest of ring0.*. */
+    {"ring0.exception", "UD2, a handler that steps over it, and IRETQ", measure_exception,
+     .flags = BENCH_RING0 | BENCH_SLOPE},
+};
 BENCHMARKS(traps);

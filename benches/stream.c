@@ -18,28 +18,21 @@ enum { BLOCK_BYTES = 512, CACHES_AN_ARRAY = 4, PASSES = 10 };
 
 enum kernel { COPY, SCALE, ADD, TRIAD, KERNEL_COUNT };
 
-struct path {
+struct variant {
+    enum kernel kernel;
+    bool non_temporal;
+};
+
+/* The fragments of stream_code.S lie in this order. */
+extern const struct kernels {
+    struct code init, bodies[2][KERNEL_COUNT]; /* With ordinary stores, and with non-temporal ones. */
+} stream_sse2, stream_avx2, stream_avx512;
+
+static const struct path {
     const char *name;
     uint32_t needs;
-    const struct code *init, *kernels[2][KERNEL_COUNT]; /* With ordinary stores, and with non-temporal ones. */
-};
-
-#define DECLARE_PATH(path)                                                                                             \
-    extern const struct code stream_##path##_init, stream_##path##_copy, stream_##path##_scale, stream_##path##_add,   \
-        stream_##path##_triad, stream_##path##_nt_copy, stream_##path##_nt_scale, stream_##path##_nt_add,              \
-        stream_##path##_nt_triad
-#define KERNELS(stem)                                                                                                  \
-    { &stem##_copy, &stem##_scale, &stem##_add, &stem##_triad }
-
-DECLARE_PATH(sse2);
-DECLARE_PATH(avx2);
-DECLARE_PATH(avx512);
-
-static const struct path paths[] = {
-    {"AVX-512", CPU_AVX512, &stream_avx512_init, {KERNELS(stream_avx512), KERNELS(stream_avx512_nt)}},
-    {"AVX2", CPU_AVX2, &stream_avx2_init, {KERNELS(stream_avx2), KERNELS(stream_avx2_nt)}},
-    {"SSE2", 0, &stream_sse2_init, {KERNELS(stream_sse2), KERNELS(stream_sse2_nt)}},
-};
+    const struct kernels *code;
+} paths[] = {{"AVX-512", CPU_AVX512, &stream_avx512}, {"AVX2", CPU_AVX2, &stream_avx2}, {"SSE2", 0, &stream_sse2}};
 
 /* stream_code.S knows this layout. */
 struct arguments {
@@ -56,15 +49,17 @@ struct stream {
     struct snippet snippet;
 };
 
-static struct stream begin(struct job *job, enum kernel kernel, bool non_temporal) {
+static struct stream begin(struct job *job) {
+    const struct variant *variant = job->benchmark->variant;
     const struct path *path = paths;
     while (cpu_lacks(&job->env->cpu, path->needs))
         path++;
-    struct stream stream = {job, kernel, .arrays = driver_area(job, AREA_R14),
-                            .snippet = {.init = *path->init, .body = *path->kernels[non_temporal][kernel]}};
+    struct stream stream = {
+        job, variant->kernel, .arrays = driver_area(job, AREA_R14),
+        .snippet = {path->code->init, .body = path->code->bodies[variant->non_temporal][variant->kernel]}};
     driver_name_code(job, &stream.snippet);
     job->result->path = path->name;
-    job->result->stores = non_temporal ? "non-temporal" : "ordinary";
+    job->result->stores = variant->non_temporal ? "non-temporal" : "ordinary";
     return stream;
 }
 
@@ -163,8 +158,8 @@ static bool validate_marks(struct job *job, void *stream) {
     return validate(stream, MARK_BYTES / sizeof(double));
 }
 
-static void measure_stream(struct job *job, enum kernel kernel, bool non_temporal) {
-    struct stream stream = begin(job, kernel, non_temporal);
+static void measure_stream(struct job *job) {
+    struct stream stream = begin(job);
     size_t passes = job_sample_limit(job, PASSES);
     struct series series = {.ticks = job_take(job, passes, sizeof(uint64_t)), validate_marks, &stream};
     if (!series.ticks || !take_arrays(&stream))
@@ -197,7 +192,7 @@ static bool build_drain(struct stream *stream, struct series series[DRAIN_PROGRA
 
 /* LFENCE waits for a store to retire, and only MFENCE for it to arrive. Each timer's own cost is taken off. */
 static void measure_drain(struct job *job) {
-    struct stream stream = begin(job, COPY, true);
+    struct stream stream = begin(job);
     struct series series[DRAIN_PROGRAMS];
     size_t rounds = smaller_size(job_sample_limit(job, DRAIN_ROUNDS), DRAIN_ROUNDS_LIMIT);
     uint64_t *ticks = job_take(job, DRAIN_PROGRAMS * rounds, sizeof *ticks);
@@ -222,28 +217,18 @@ static void measure_drain(struct job *job) {
     job_metric(job, "missed", 100 * (1 - unwaited / waited), "%");
 }
 
-#define DRIVER(function, kernel, non_temporal)                                                                         \
-    static void function(struct job *job) {                                                                            \
-        measure_stream(job, kernel, non_temporal);                                                                     \
-    }
-DRIVER(copy, COPY, false)
-DRIVER(scale, SCALE, false)
-DRIVER(add, ADD, false)
-DRIVER(triad, TRIAD, false)
-DRIVER(copy_nt, COPY, true)
-DRIVER(scale_nt, SCALE, true)
-DRIVER(add_nt, ADD, true)
-DRIVER(triad_nt, TRIAD, true)
-
+#define STREAM(name, summary, ...)                                                                                     \
+    { "stream." name, summary, measure_stream, "mfence", VARIANT(struct variant, __VA_ARGS__) }
 static const struct benchmark streams[] = {
-    {"stream.copy", "a = b, in arrays far larger than the caches", copy, .timer = "mfence"},
-    {"stream.scale", "a = 3 * b", scale, .timer = "mfence"},
-    {"stream.add", "a = b + c", add, .timer = "mfence"},
-    {"stream.triad", "a = 3 * b + c", triad, .timer = "mfence"},
-    {"stream.copy.nt", "a = b, with non-temporal stores", copy_nt, .timer = "mfence"},
-    {"stream.scale.nt", "a = 3 * b, with non-temporal stores", scale_nt, .timer = "mfence"},
-    {"stream.add.nt", "a = b + c, with non-temporal stores", add_nt, .timer = "mfence"},
-    {"stream.triad.nt", "a = 3 * b + c, with non-temporal stores", triad_nt, .timer = "mfence"},
-    {"stream.drain", "A small copy, with and without its stores' wait", measure_drain, .timer = "lfence"},
+    STREAM("copy", "a = b, in arrays far larger than the caches", COPY, false),
+    STREAM("scale", "a = 3 * b", SCALE, false),
+    STREAM("add", "a = b + c", ADD, false),
+    STREAM("triad", "a = 3 * b + c", TRIAD, false),
+    STREAM("copy.nt", "a = b, with non-temporal stores", COPY, true),
+    STREAM("scale.nt", "a = 3 * b, with non-temporal stores", SCALE, true),
+    STREAM("add.nt", "a = b + c, with non-temporal stores", ADD, true),
+    STREAM("triad.nt", "a = 3 * b + c, with non-temporal stores", TRIAD, true),
+    {"stream.drain", "A small copy, with and without its stores' wait", measure_drain, "lfence",
+     VARIANT(struct variant, COPY, true)},
 };
 BENCHMARKS(streams);

@@ -4,7 +4,7 @@
 /* RDI is the array that is written; RSI and RBX are those that are read. RAX and RDX are places in the two halves of
  * all three: a core alone keeps more lines on their way with more streams. Software prefetches only slowed Zen 3. */
 .macro STREAM_INIT path, kind
-FRAGMENT stream_\path\()_init
+FRAGMENT stream_\path
     mov rdi, [r14]
     mov rsi, [r14 + 8]
     mov rbx, [r14 + 16]
@@ -54,6 +54,7 @@ KERNEL \name\()_add, \kind, \width, \load, \store, 0, 1
 KERNEL \name\()_triad, \kind, \width, \load, \store, 1, 1
 .endm
 
+/* In the order of `struct kernels`. */
 .macro PATH path, kind, width, prefix
 STREAM_INIT \path, \kind
 STORES stream_\path, \kind, \width, \prefix\()movapd, \prefix\()movapd

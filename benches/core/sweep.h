@@ -41,7 +41,7 @@ struct interval reported_slope(struct job *job);
 const struct knee *steepest_knee(const struct curve *curve);
 
 /* clang-format off */
-#define SWEEP(name, summary, driver, key, list) \
+#define SWEEP(name, summary, driver, key, list, ...) \
     {name, summary, driver, "lfence", .flags = BENCH_CURVE | BENCH_MEMORY, \
-     .parameters = (const struct parameter[]){{key, list}, {0}}}
+     .parameters = (const struct parameter[]){{key, list}, {0}}, __VA_ARGS__}
 /* clang-format on */

@@ -75,30 +75,22 @@ static void reorder_buffer(struct job *job) {
                      "no second kind of filler confirms it, so the buffer may be larger; run it again");
 }
 
-/* `beside` is how many entries the two loads take themselves. */
-static void measure_queue(struct job *job, const void *filler, double beside) {
+/* The two loads take an integer register each. */
+static void measure_queue(struct job *job) {
+    const void *filler = job->benchmark->variant;
     struct sweep sweep;
     if (measure_window(job, &sweep, &filler, 1))
-        report_size(job, sweep.survey.curves, sweep.survey.curves->knees, "entries", beside, "entries");
-}
-
-static void store_queue(struct job *job) {
-    measure_queue(job, &stores, 0);
-}
-
-static void integer_registers(struct job *job) {
-    measure_queue(job, &integer_ops, 2);
-}
-
-static void vector_registers(struct job *job) {
-    measure_queue(job, &vector_ops, 0);
+        report_size(job, sweep.survey.curves, sweep.survey.curves->knees, "entries", filler == &integer_ops ? 2 : 0,
+                    "entries");
 }
 
 #define MANY "16..128:8,144..512:16,544..1024:32"
 static const struct benchmark windows[] = {
     SWEEP("core.reorder-buffer", "Instructions in flight", reorder_buffer, "fillers", MANY),
-    SWEEP("core.store-queue", "Stores in flight", store_queue, "fillers", "8..64:4,72..256:8"),
-    SWEEP("core.integer-registers", "Integer registers free for renaming", integer_registers, "fillers", MANY),
-    SWEEP("core.vector-registers", "Vector registers free for renaming", vector_registers, "fillers", MANY),
+    SWEEP("core.store-queue", "Stores in flight", measure_queue, "fillers", "8..64:4,72..256:8", .variant = &stores),
+    SWEEP("core.integer-registers", "Integer registers free for renaming", measure_queue, "fillers", MANY,
+          .variant = &integer_ops),
+    SWEEP("core.vector-registers", "Vector registers free for renaming", measure_queue, "fillers", MANY,
+          .variant = &vector_ops),
 };
 BENCHMARKS(windows);

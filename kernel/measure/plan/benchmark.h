@@ -35,7 +35,7 @@
     .quad 8003f, 8004f - 8003f, 0, 0, 8004f, 8005f - 8004f, 0
     .quad \needs
     .long \instructions, \flags
-    .quad 0, 0
+    .quad 0, 0, 0
     .section .rodata
 8001: .asciz "\name"
 8002: .asciz "\summary"
@@ -71,9 +71,11 @@ struct benchmark {
     uint32_t instructions; /* A snippet that rotates through N registers counts as N copies of one instruction. */
     uint32_t flags;
     const struct parameter *parameters; /* NULL for none. There is a result for each combination of their values. */
-    const char *remark; /* Optional, for the driver: a note, or with no instructions why it is skipped. */
+    const char *remark;  /* Optional, for the driver: a note, or with no instructions why it is skipped. */
+    const void *variant; /* For a driver that serves several benchmarks: which one this is. */
 };
-_Static_assert(sizeof(struct benchmark) == 120 && offsetof(struct benchmark, needs) == 88, "the BENCH macro's layout");
+#define VARIANT(type, ...) .variant = (&(const type){__VA_ARGS__})
+_Static_assert(sizeof(struct benchmark) == 128 && offsetof(struct benchmark, needs) == 88, "the BENCH macro's layout");
 
 struct benchmark_family {
     const struct benchmark *first;
