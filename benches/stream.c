@@ -151,7 +151,8 @@ static void report_bandwidth(const struct stream *stream, uint64_t *samples, siz
                    timed ? "GB/s" : "bytes/tick");
     double spread = 1 - passes->min / passes->median;
     if (spread > TRUSTED_SPREAD)
-        job_conclude(job, STATUS_NOISY, "the median pass fell %.0f%% short of the best", 100 * spread);
+        job_conclude(job, STATUS_NOISY,
+                     "the median pass fell %.0f%% short of the best; run it again on an idle machine", 100 * spread);
 }
 
 static bool validate_marks(struct job *job, void *stream) {

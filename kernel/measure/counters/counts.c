@@ -2,7 +2,7 @@
 
 /* Cycles are counted unasked, so they get little time. */
 #define CYCLES_BUDGETS 0.25
-#define EVENT_BUDGETS 2.0
+#define EVENT_BUDGETS 12.0
 /* Less than this may hide in the fences. */
 #define MEASURABLE_CYCLES 2.0
 enum { LAYOUTS_MOST = 4, WARM_UP = 3 };
