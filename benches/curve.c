@@ -94,14 +94,13 @@ static const struct spot *first_unsettled(const struct curve *curve) {
 }
 
 /* A sibling that is awake but idle passes for none, so the watch goes on for its time, from CPU to CPU, even when all
- * looks well. A point that is full gives up a visit to make room. */
+ * looks well. A point that is full gives up a visit at random to make room. */
 static void review(struct job *job, void *ctx) {
-    enum { PATIENCE_WATCHES = 3 };
     const struct survey *survey = ctx;
     const struct platform *platform = job->env->platform;
     struct history *history = job->history;
     if (history->passes <= READINGS_LEAST)
-        history_set_times(job, job_now(job), budgets_ticks(job, survey->budgets), PATIENCE_WATCHES * survey->budgets);
+        history_set_times(job, job_now(job), budgets_ticks(job, survey->budgets), survey->budgets);
     for (struct curve *curve = survey->curves; curve < survey->curves + survey->count; curve++) {
         estimate_spots(job, survey, curve);
         survey->review(job, survey->ctx, curve);
@@ -111,7 +110,9 @@ static void review(struct job *job, void *ctx) {
             struct table_point *point = &curve->table[i];
             bool is_wanted = curve->spots[i].role != SPOT_PLAIN && job_now(job) < end && !job->env->cpu.emulated;
             point->need = is_wanted ? NEED_MORE : NEED_FEWEST;
-            point->visits.count -= is_wanted && point->visits.count == history->capacity;
+            if (is_wanted && point->visits.count == history->capacity)
+                point->visits.kept[next_random(&job->env->harness.random) % history->capacity] =
+                    point->visits.kept[--point->visits.count];
         }
     }
     if (platform->try_another_core && history->passes >= READINGS_LEAST && job_now(job) < history->usual_end_ticks)

@@ -18,9 +18,17 @@ static uint8_t *repeat(uint8_t *out, struct code code, size_t times) {
     return out;
 }
 
+/* The steepest knee gives the size only if it is twice as steep as any other, since a run could else pick either. */
 static void measure_size(struct job *job, struct sweep sweep, const char *name) {
-    if (sweep_measure(job, &sweep, (const void *[]){NULL}, 1))
-        report_size(job, sweep.survey.curves, steepest_knee(sweep.survey.curves), name, 0, name);
+    if (!sweep_measure(job, &sweep, (const void *[]){NULL}, 1))
+        return;
+    const struct curve *curve = sweep.survey.curves;
+    const struct knee *steepest = steepest_knee(curve);
+    report_size(job, curve, steepest, name, 0, name);
+    for (const struct knee *knee = curve->knees; knee < curve->knees + curve->knee_count; knee++)
+        if (knee != steepest && knee->above / knee->below > square_root(steepest->above / steepest->below))
+            job_conclude(job, STATUS_NOISY, "the knee at %.0f is nearly as steep; read the sizes from the curve",
+                         curve->points[knee->index].x);
 }
 
 static uint8_t *write_branch(uint8_t *out, uint8_t opcode, const uint8_t *target) {
@@ -78,7 +86,7 @@ static void misprediction(struct job *job) {
     state->random = job_now(job) | 1;
     if (!sweep_measure(job, &sweep, (const void *[]){NULL}, 1))
         return;
-    struct interval slope = reported_slope(job);
+    struct interval slope = reported_slope(job, sweep.survey.curves);
     report_interval(job, "cycles", (struct interval){2 * slope.value, 2 * slope.low, 2 * slope.high}, "cycles");
 }
 
@@ -111,7 +119,7 @@ static void front_end_width(struct job *job) {
         widths[i] = 1 / fit_line(curves[i].points, curves[i].points, curves[i].count).slope;
     const struct curve *chosen = &curves[choose_filler(widths, COUNT_OF(fillers))];
     sweep_report(job, &sweep, chosen);
-    struct interval slope = reported_slope(job), width = {1 / slope.value, 1 / slope.high, 1 / slope.low};
+    struct interval slope = reported_slope(job, chosen), width = {1 / slope.value, 1 / slope.high, 1 / slope.low};
     report_interval(job, "width", width, "instructions a cycle");
     if (chosen != curves)
         job_note(job, "NOPs share slots on this core: the instructions are %s",

@@ -31,9 +31,12 @@ const struct knee *steepest_knee(const struct curve *curve) {
  * did not was shared, even if the sibling was too idle for the probes to show. Only a step is sharp enough for that to
  * hold right beside the knee. */
 static void watch_knee(const struct sweep *sweep, struct curve *curve, const struct knee *knee, bool is_placed) {
-    double at = curve->points[knee->index].x, proof_from = sweep->shape == STEP ? 0 : NEAR * at, fitted = 0;
-    for (size_t i = 0; is_placed && !sweep->lucky && i < curve->count; i++)
-        fitted = curve->points[i].x >= proof_from && curve->spots[i].least < knee->limit ? curve->points[i].x : fitted;
+    double at = curve->points[knee->index].x, fitted = 0;
+    for (size_t i = 0; is_placed && !sweep->lucky && i < curve->count; i++) {
+        double x = curve->points[i].x;
+        bool is_proof = sweep->shape == STEP || (x >= NEAR * at && x <= REACH * at);
+        fitted = is_proof && curve->spots[i].least < knee->limit ? x : fitted;
+    }
     for (size_t i = 0, vital = 0; i < curve->count; i++) {
         struct spot *spot = &curve->spots[i];
         double x = curve->points[i].x;
@@ -78,8 +81,8 @@ static struct loop write_loop(void *ctx, const struct curve *curve, size_t value
 bool sweep_measure(struct job *job, struct sweep *sweep, const void *const *variants, size_t count) {
     const struct parameter *parameter = job->benchmark->parameters;
     struct survey *survey = &sweep->survey;
-    *survey =
-        (struct survey){NULL, count, sweep->shape == STEP, WATCH_BUDGETS * (double)count, write_loop, review, sweep};
+    *survey = (struct survey){NULL,   count, sweep->shape == STEP, WATCH_BUDGETS * (double)(count + 1), write_loop,
+                              review, sweep};
     struct number_list *list = sweep_can_run(job) ? job_take(job, 1, sizeof *list) : NULL;
     if (!list || !(sweep->body = job_take(job, LOOP_BYTES, 1)) || !survey_open(job, survey))
         return false;
@@ -119,7 +122,8 @@ void report_interval(struct job *job, const char *name, struct interval interval
     result_bound_metric(job->result, name, interval.low, interval.high);
 }
 
-/* The interval runs from the last point that surely fits to just before the first that surely does not. */
+/* The interval runs from the last point that surely fits to just before the first whose cost has surely made half of
+ * the rise. So a structure that overflows gradually has a wide one. */
 struct interval report_size(struct job *job, const struct curve *curve, const struct knee *knee, const char *name,
                             double beside, const char *unit) {
     const struct point *points = curve->points, *fits = points + knee->index;
@@ -131,23 +135,29 @@ struct interval report_size(struct job *job, const struct curve *curve, const st
         return (struct interval){UNKNOWN, UNKNOWN, UNKNOWN};
     }
     size_t low = knee->index, past = low + 1;
+    double halfway = square_root(knee->below * knee->above);
     while (low > 0 && (is_settled(&spots[low]) ? spots[low].cost.high : points[low].y) > knee->limit)
         low--;
-    while (past + 1 < curve->count && !(is_settled(&spots[past]) && spots[past].cost.low > knee->limit))
+    while (past + 1 < curve->count && !(is_settled(&spots[past]) && spots[past].cost.low > halfway))
         past++;
     struct interval size = {fits->x + beside, points[low].x + beside, points[past].x - 1 + beside};
     report_interval(job, name, size, unit);
-    if (job->result->status == STATUS_OK && size.high - size.low > 2 * RESOLUTION_LEAST * size.value)
+    if (job->result->status == STATUS_OK && size.high > NEAR * size.low)
         job_conclude(job, STATUS_NOISY,
                      "the knee may lie anywhere from %.0f to %.0f; a larger --budget makes more visits", points[low].x,
                      points[past].x);
     return size;
 }
 
-struct interval reported_slope(struct job *job) {
+struct interval reported_slope(struct job *job, const struct curve *curve) {
     const struct result *result = job->result;
     const struct point *low = result->series_low.items, *high = result->series_high.items;
+    const struct estimate *last = &curve->spots[curve->count - 1].estimate;
     size_t count = result->series.count;
+    if (last->most_cycles > (1 + 2 * TRUSTED_ERROR) * last->least_cycles && result->status == STATUS_OK)
+        job_conclude(job, STATUS_NOISY,
+                     "its longest loop took from %.0f to %.0f cycles at different times; run it again",
+                     last->least_cycles, last->most_cycles);
     struct line_fit fit = fit_line(result->series.items, result->series.items, count);
     if (fit.slope > 0 && fit.doubt < STRAIGHT_DOUBT)
         return (struct interval){fit.slope, larger(fit_line(high, low, count).slope, 0),

@@ -36,7 +36,7 @@ void report_interval(struct job *job, const char *name, struct interval interval
 struct interval report_size(struct job *job, const struct curve *curve, const struct knee *knee, const char *name,
                             double beside, const char *unit);
 /* Of the result's curve. UNKNOWN, with the result noisy, unless that is a rising straight line. */
-struct interval reported_slope(struct job *job);
+struct interval reported_slope(struct job *job, const struct curve *curve);
 /* The knee with the largest rise, if there are any. */
 const struct knee *steepest_knee(const struct curve *curve);
 
