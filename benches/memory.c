@@ -29,10 +29,7 @@ struct chase {
     struct declared_caches caches;
     size_t cache_bytes;
     struct working_set set;
-    struct {
-        struct line *start, *end;
-    } * place; /* At R14. */
-    struct line *due_end;
+    struct line **place, *due_end; /* Where the chase is, at R14, and where a sample has to leave it. */
     /* Of the visit in hand. Only the lines that its samples will load are linked. */
     struct line *lines, **linked;
     size_t count, linked_count, loads, samples;
@@ -64,8 +61,9 @@ static bool link_and_warm(struct job *job, struct chase *chase) {
     for (size_t i = 0, linked = 0; linked < chase->linked_count; i++)
         if ((x = scramble(i, chase->key, mask)) < count)
             chase->linked[linked++] = &chase->lines[x];
+    chase->linked[chase->linked_count] = chase->is_cold ? NULL : chase->linked[0];
     for (size_t i = 0; i < chase->linked_count; i++)
-        chase->linked[i]->next = chase->linked[(i + 1) % chase->linked_count];
+        chase->linked[i]->next = chase->linked[i + 1];
     size_t bytes = count * LINE_BYTES, laps = bytes > chase->cache_bytes ? 1 : bytes > CACHE_BYTES_LEAST ? 2 : LAPS;
     bool is_vast = bytes >= 2 * chase->cache_bytes;
     size_t loads = chase->is_cold ? 0 : is_vast ? CACHE_BYTES_LEAST / LINE_BYTES : laps * count;
@@ -80,7 +78,7 @@ static bool link_and_warm(struct job *job, struct chase *chase) {
 }
 
 static bool check_end(struct job *job, const struct chase *chase) {
-    return chase->place->end == chase->due_end || job_invalidate(job, "a chase did not end where its loads lead");
+    return *chase->place == chase->due_end || job_invalidate(job, "a chase did not end where its loads lead");
 }
 
 static bool prepare_sample(struct job *job, void *ctx) {
@@ -89,9 +87,8 @@ static bool prepare_sample(struct job *job, void *ctx) {
         return false;
     if (chase->is_cold)
         flush_linked(chase);
-    chase->place->start = chase->linked[chase->samples++ * chase->loads % chase->linked_count];
-    chase->place->end = NULL;
-    chase->due_end = chase->linked[chase->samples * chase->loads % chase->linked_count];
+    *chase->place = chase->linked[chase->samples++ * chase->loads % chase->linked_count];
+    chase->due_end = chase->is_cold ? NULL : chase->linked[chase->samples * chase->loads % chase->linked_count];
     return true;
 }
 
@@ -222,7 +219,7 @@ static void measure_curve(struct job *job) {
                           .place = driver_area(job, AREA_R14), .linked = driver_area(job, AREA_RSI)};
     struct survey survey = {.count = 1, .budgets = WATCH_BUDGETS, write_chase, watch_caches, &chase};
     chase.cache_bytes = larger_size(last_cache_bytes(&chase.caches), CACHE_BYTES_LEAST);
-    chase.place->end = NULL;
+    *chase.place = NULL;
     driver_name_code(job, &(struct snippet){.init = chase_init, .body = chase_pass});
     if (!survey_open(job, &survey) || !choose_sizes(job, &chase, survey.curves, variant->page_bytes) ||
         !survey_measure(job, &survey) || !check_end(job, &chase))

@@ -1,4 +1,4 @@
-/* Machine code for memory.c. R14 points at where a sample starts, and after that at where it ended. */
+/* Machine code for memory.c. The chase's place is kept at R14 from one sample to the next. */
 #include "kernel/measure/base/code.h"
 
 FRAGMENT chase_init
@@ -10,5 +10,5 @@ FRAGMENT chase_pass
     .rept 64
     mov rax, [rax]
     .endr
-    mov [r14 + 8], rax
+    mov [r14], rax
 END_FRAGMENT

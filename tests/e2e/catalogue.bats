@@ -30,9 +30,9 @@ fits_the_terminal() {
     holds r.jsonl '[result("ring0.rdmsr", "ring0.cr3", "ring0.invlpg", "ring0.wbinvd", "ring0.in", "ring0.out").ticks] | unique == [8]'
     holds r.jsonl 'result("ring0.exception").ticks == 24 and result("cpuid.leaf-1").ticks == 24'
     holds r.jsonl 'result("flops.fma.f64x4").metrics | .per_second.value == 1 and .per_cycle == null'
-    # A pass of the chase is 64 loads, a store and the loop; a pass of the triad is 66 instructions and the loop.
+    # A pass of the chase is 64 loads, a store, DEC and JNZ; a pass of the triad is 66 instructions and the loop.
     holds r.jsonl 'result("memory.latency.4k") | .page_bytes == 4096 and .levels == null and .series[-1][0] == 4194304
-        and all(.series[]; .[1] - 8 * 70 / 64 | fabs < 0.01)'
+        and all(.series[]; .[1] - 8 * 67 / 64 | fabs < 0.01)'
     holds r.jsonl 'result("memory.cold.2m").page_bytes == 2097152'
     holds r.jsonl 'result("stream.triad") | .path == "AVX2" and .samples == 10 and .min == .max
         and (.metrics.best.value / (3 * 512 / (8 * 71)) - 1 | fabs < 0.001)'
