@@ -20,6 +20,7 @@ build fonts-spleen FONTS
 run qemu-system-x86 qemu-system-x86_64
 run ovmf OVMF
 test nasm nasm
+test valgrind valgrind
 test u-boot-qemu /usr/lib/u-boot/qemu-x86_64/u-boot.rom
 test seabios /usr/share/seabios/bios-256k.bin
 test xorriso xorriso
@@ -55,6 +56,7 @@ bench g++ g++
 bench libbenchmark-dev benchmark/benchmark.h
 bench rt-tests oslat
 bench jq jq
+bench valgrind valgrind
 bench zlib1g-dev zlib.h
 bench libsodium-dev sodium.h
 bench libxxhash-dev xxhash.h

@@ -147,3 +147,87 @@ C
     done >seen
     diff seen <(printf '%s\n' '0 16 32 48' 0 '0 16 32 48' '0 32' 0 '0 16 32 48')
 }
+
+leak() {
+    baretick leak --samples 2000 -o r.jsonl "$@"
+}
+
+# found NAME CAUSE INSTRUCTION WHERE: the last two are patterns.
+found() {
+    holds r.jsonl "map(select(.type == \"leak\" and .name == \"c.$1\")) | length == 1 and (first | .verdict == \"leak\" and
+        .memcheck and .cause == \"$2\" and (.instruction | test(\"$3\")) and (.where | test(\"$4\")))"
+}
+
+# Whatever the clock made of it on this CPU.
+passed_memcheck() {
+    holds r.jsonl "map(select(.type == \"leak\" and .name == \"c.$1\")) | length == 1 and (first | .memcheck and
+        .where == null and .verdict == (if .t > 5 then \"leak\" else \"none-found\" end) and (.reason | test(\"by the clock only\")))"
+}
+
+@test "leak names the branch or the address that follows a secret, and clears their twins" {
+    cat >f.c <<'C'
+#include <sodium.h>
+#include <string.h>
+unsigned char box[256] = {7}, tag[32] = "not zeros, as no real secret is";
+unsigned rounds[4][256] = {{1}};
+int lookup(const unsigned char *s, size_t n) { return box[s[n - 1]]; }
+int scan(const unsigned char *s, size_t n) { int r = 0; for (unsigned i = 0; i < 256; i++) r |= box[i] & ((i ^ s[0]) - 1) >> 8; return r; }
+int early(const unsigned char *s, size_t n) { for (size_t i = 0; i < n; i++) if (s[i] != tag[i]) return 0; return 1; }
+int library(const unsigned char *s, size_t n) { return memcmp(s, tag, n) == 0; }
+int verdict(const unsigned char *s, size_t n) { return sodium_memcmp(s, tag, n) == 0; }
+int poly(const unsigned char *key, size_t n) { unsigned char mac[16]; crypto_onetimeauth(mac, box, sizeof box, key); return mac[0]; }
+unsigned divide(const unsigned *s, size_t n) { return s[n - 1] / rounds[0][0]; }
+unsigned aes_round(const unsigned char *key, size_t n) {
+    unsigned column = 0;
+    for (int row = 0; row < 4; row++) column ^= rounds[row][tag[5 * row] ^ key[5 * row]];
+    return column;
+}
+C
+    run -1 leak --code f.c --link -lsodium --bytes 32 --function lookup,scan,early,library,verdict,poly,divide,aes_round
+    says "depends on the secret, at f.c:5, in lookup"
+    found lookup address '^movzx' '^f.c:5,'
+    found early branch '^j' '^f.c:7,'
+    found aes_round address 'PTR' '^f.c:14,'
+    holds r.jsonl 'any(.name == "c.library" and .verdict == "leak" and (.where | test("^f.c:8, in .*memcmp")))'
+    for name in scan verdict poly divide; do
+        passed_memcheck $name
+    done
+}
+
+@test "leak follows --args through --setup, in C++ and in Rust" {
+    cat >f.cc <<'C'
+#include <vector>
+static std::vector<int> table(256);
+static unsigned char schedule;
+void expand(int rounds, const unsigned *key, double) { schedule = key[rounds] ^ 0x36; }
+int encrypt(int rounds, const unsigned *, double) { return table[schedule]; }
+C
+    run -1 leak --code f.cc --function encrypt --setup expand --args 'n-1, u32[n], 0.5' --arg 4
+    found encrypt address '^mov' '^f.cc:5,'
+    cat >f.rs <<'R'
+static TABLE: [u8; 256] = { let mut t = [0; 256]; t[9] = 1; t };
+pub fn lookup(s: &[u8]) -> u8 { TABLE[s[0] as usize] }
+R
+    run -1 leak --code f.rs --function lookup --bytes 8
+    found lookup address '^mov' '^f.rs:2,'
+}
+
+@test "leak clears nothing that memcheck has not run" {
+    cat >f.c <<'C'
+#include <valgrind/valgrind.h>
+int ignores(const char *s, long n) { return 1; }
+int unknown(const char *s, long n) { if (RUNNING_ON_VALGRIND) __asm__ volatile("vpxord %zmm0, %zmm0, %zmm0"); return 1; }
+C
+    run -0 leak --code f.c --function ignores --bytes 8
+    says "no leak was found in 2000 samples"
+    run -1 leak --code f.c --function unknown --bytes 8
+    says "does not know one of the instructions"
+    holds r.jsonl 'any(.type == "leak" and .verdict == "undecided" and .memcheck == false)'
+    run -1 leak --code f.c --function ignores --bytes 8 --on qemu --accel tcg --icount 0
+    says "only the timing test ran"
+
+    mkdir bin
+    ln -s "$(command -v baretick)" /usr/bin/{cc,as,ld,nm,env,readelf,objcopy} bin
+    PATH=$PWD/bin leak --code f.c --function ignores --bytes 8 >out.txt && false
+    tr -s ' \n' ' ' <out.txt | grep -q 'secret: it is not installed'
+}

@@ -12,7 +12,8 @@ const struct command commands[] = {
      "in .s are snippets; any others are built as by --code, and need --function if they hold several.",
      USED_BY_PLAN | USED_BY_RUN | USED_BY_RUNNER | USED_BY_VERSUS, 1, SIZE_MAX, LINUX_ONLY(command_versus)},
     {"leak", "--code FILE --function NAME --bytes N [--SETTING VALUE...] [-o FILE]",
-     "Test whether a function's time depends on its buffer: zeros against random bytes. A leak exits with 1.",
+     "Test whether a branch, an address or the time depends on a function's buffers. Exits with 1 unless it is "
+     "cleared.",
      USED_BY_PLAN | USED_BY_RUN | (ON_LINUX ? USED_BY_RUNNER : 0), 0, 0, command_leak},
     {"nano", "-asm TEXT [nanoBench's flags] [--on TARGET] [-- QEMU ARGUMENTS]",
      "Measure a snippet with nanoBench's flags, arithmetic and output, on any target.", 0, 0, SIZE_MAX,

@@ -10,6 +10,7 @@
 #include "tools/cli/target.h"
 #include "tools/code/assemble.h"
 #include "tools/code/build.h"
+#include "tools/memcheck/memcheck.h"
 
 static void add_user_code(struct plan *plan) {
     static const enum setting_id of_c[] = {SETTING_FUNCTION, SETTING_SETUP, SETTING_CC, SETTING_CFLAGS, SETTING_LINK};
@@ -55,6 +56,8 @@ enum exit_status command_run(const struct invocation *invocation) {
     prepare_outputs(plan, NULL, 0);
     complete_plan(plan, invocation->operands, invocation->operand_count);
     live_begin(&live, plan);
+    if (ON_LINUX && plan_given(plan, SETTING_C) && plan_is(plan, SETTING_ON, "host"))
+        live.follow = memcheck_follow;
     return target_run(plan, invocation->after_dashes, &live);
 }
 

@@ -52,9 +52,23 @@ static void choose(struct plan *plan, enum setting_id id, const char *value) {
         plan_set(plan, id, span_of(value), SOURCE_ARGUMENTS, &(struct reason){0});
 }
 
+static struct project *compile_all(const struct plan *plan, const char *files, const char *macro, const char *names) {
+    static struct project project;
+    project_open(&project, plan, files, macro, names);
+    for (struct input *input = project.inputs; input < project.inputs + project.input_count; input++)
+        if (input->language != LANGUAGE_OBJECT)
+            compile_input(&project, input);
+    return &project;
+}
+
+bool build_program(const struct plan *plan, const char *macro, const char *name, bool is_shared, const char *glue,
+                   const char *output) {
+    return link_program(compile_all(plan, plan_text(plan, SETTING_C), macro, name),
+                        is_shared ? LINKED_SHARED : LINKED_STATIC, glue, output);
+}
+
 /* `macro` is NAME=VALUE, or NULL. */
 static struct build start_build(struct plan *plan, const struct variant *variant, const char *macro) {
-    static struct project project;
     struct build build = {0, memory_file(NULL, 0), memory_file(NULL, 0), memory_file(NULL, 0)};
     build.pid = process_fork();
     if (build.pid != 0)
@@ -63,13 +77,10 @@ static struct build start_build(struct plan *plan, const struct variant *variant
     dup2(build.errors.fd, STDERR_FILENO);
     choose(plan, SETTING_CC, variant->cc);
     choose(plan, SETTING_CFLAGS, variant->cflags);
-    project_open(&project, plan, variant->files, macro, variant->functions);
-    project.rival = variant->name;
-    for (struct input *input = project.inputs; input < project.inputs + project.input_count; input++)
-        if (input->language != LANGUAGE_OBJECT)
-            compile_input(&project, input);
-    struct code executable = link_project(&project);
-    project_close(&project);
+    struct project *project = compile_all(plan, variant->files, macro, variant->functions);
+    project->rival = variant->name;
+    struct code executable = link_project(project);
+    project_close(project);
     _exit(fflush(stdout) != 0 ||
           write(build.executable.fd, executable.bytes, executable.length) != (ssize_t)executable.length);
 }

@@ -7,5 +7,9 @@
  * built with each `cc` and `cflags`, and several builds need no `function` if it is plain which is meant. Dies with the
  * cause. */
 void build_plan_code(struct plan *plan, const char *const *versions, size_t count);
+/* One function of the plan's `code` as a program that Linux can start, with `glue` for its main. For a child process.
+ */
+bool build_program(const struct plan *plan, const char *macro, const char *name, bool is_shared, const char *glue,
+                   const char *output);
 /* For a plan that is to leave this machine. */
 void refuse_shared_libraries(const struct plan *plan);

@@ -28,6 +28,8 @@ static bool compile_c(struct project *project, struct input *input, struct funct
                       : "c",
                 "/dev/null", "-o", text_or(probe, input->object), probe && !cuda ? "-fno-lto" : NULL,
                 "-gno-split-dwarf");
+    if (plan_flag(project->plan, SETTING_LEAK) && !cuda) /* In version 5, addr2line 2.40 names the wrong file. */
+        COMMAND_ADD(&line, "-gdwarf-4");
     bool compiled = run_tool(&line, cuda ? "nvidia-cuda-toolkit" : cxx ? "g++" : "gcc", messages);
     close(glue.fd);
     return compiled;

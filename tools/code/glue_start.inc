@@ -8,10 +8,9 @@
 \name:
 .endm
 
-# In place of main. kernel/measure/process/process.c has put RBX and an address before the program's name.
+# In place of main. kernel/measure/process/process.c has put an address before the program's name.
 FUNCTION __wrap_main
     mov (%rsi), %rax
-    mov -16(%rax), %rbx
     jmp *-8(%rax)
 
 # The whole start-up of a program with no library.

@@ -9,9 +9,9 @@
 #include "tools/code/pack.h"
 
 /* A function that no source declares gets its entry here. */
-static struct memory_file make_start(struct project *project) {
+static struct memory_file make_start(struct project *project, const char *glue) {
     struct memory_file file = project_file(project);
-    dprintf(file.fd, "%s", glue_start);
+    dprintf(file.fd, "%s", glue);
     for (const struct function *f = project->functions; f < project->functions + project->function_count; f++)
         if (!f->declared)
             dprintf(file.fd, "UNDECLARED baretick_function_%zu, \"%s\"\n", f->number, f->signature.name);
@@ -153,7 +153,7 @@ static struct span first_error(const char *messages) {
 }
 
 struct code link_project(struct project *project) {
-    struct memory_file start = make_start(project);
+    struct memory_file start = make_start(project, glue_start);
     char *messages[LINKED_SHARED + 1] = {NULL};
     struct code packed = {0};
     enum linking linking = least_linking(project);
@@ -168,4 +168,11 @@ struct code link_project(struct project *project) {
     for (size_t i = 0; i < COUNT_OF(messages); i++)
         free(messages[i]);
     return packed;
+}
+
+bool link_program(struct project *project, enum linking linking, const char *glue, const char *output) {
+    char *messages;
+    bool linked = run_linker(project, linking, make_start(project, glue).path, 0, output, &messages);
+    free(messages);
+    return linked;
 }

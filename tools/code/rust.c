@@ -121,6 +121,7 @@ bool compile_rust(struct project *project, struct input *input, struct function 
     COMMAND_ADD(&line, text_or(getenv("RUSTC"), "rustc"), "--crate-type=staticlib", "--crate-name", crate,
                 "-Copt-level=3", "-Adead-code", "--cap-lints=warn", "--remap-path-prefix", remap, "-o",
                 text_or(probe, input->object), root, strstr(flags, "--edition") ? NULL : "--edition=2021");
+    COMMAND_ADD(&line, plan_flag(project->plan, SETTING_LEAK) ? "-Cdebuginfo=1" : NULL);
     command_add_split(&line, flags);
     if (probe)
         COMMAND_ADD(&line, "--emit=obj", "-Copt-level=0", "-Cdebuginfo=2", "-Ccodegen-units=1", "-Clto=off");

@@ -53,6 +53,8 @@ void live_record(void *ctx, const struct value *record) {
         return;
     }
     progress_erase(&live->progress);
+    if (live->follow && record_is(record, "leak"))
+        live->follow(live->plan, (struct value *)record);
     save(live, record);
     const struct result *result = result_view(record);
     if (live->consume)
@@ -64,11 +66,13 @@ void live_record(void *ctx, const struct value *record) {
     (void)fflush(stdout);
     live->results += result != NULL;
     live->ended |= record_is(record, "end");
-    live->fell_short |= record_is(record, "leak") && value_text_is(record, "verdict", "leak");
+    live->fell_short |= (record_is(record, "leak") && !value_text_is(record, "verdict", "none-found")) ||
+                        (record_is(record, "versus") && value_text_is(record, "verdict", "differs"));
     if (record_is_last(record))
         live_progress(live, NULL);
     if (result)
         live->fell_short |= result->status == STATUS_FAILED ||
+                            (plan_flag(live->plan, SETTING_LEAK) && result->status == STATUS_SKIPPED) ||
                             (plan_flag(live->plan, SETTING_STRICT) && result->status == STATUS_NOISY);
 }
 

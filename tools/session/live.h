@@ -15,6 +15,8 @@ struct live {
     /* Set after live_begin, this gets each record that is saved, in place of the renderer; `result` may be NULL. */
     void (*consume)(void *ctx, const struct value *record, const struct result *result);
     void *ctx;
+    /* The same: this may add to each `leak` record before it is saved. */
+    void (*follow)(const struct plan *plan, struct value *record);
     struct journal output, log;
     struct runs *kept; /* The records so far, if a page or a table is to be made of them. */
     size_t results;

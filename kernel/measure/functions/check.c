@@ -111,5 +111,5 @@ size_t functions_memory(const struct plan *plan) {
         program = larger_size(program, process_memory(&executable));
         check_functions(plan, &executable, &buffers, &(struct reason){0});
     }
-    return program + buffers + leak_memory(plan);
+    return (program + buffers) * (plan_flag(plan, SETTING_VERSUS) ? 2 : 1) + leak_memory(plan);
 }

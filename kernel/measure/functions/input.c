@@ -48,14 +48,16 @@ static bool spell_args(const struct plan *plan, const struct executable_function
     const uint32_t count = function->parameter_count, first = function->parameters[0].type;
     const uint32_t element = type_element(first);
     bool by_bytes = plan_given(plan, SETTING_BYTES), by_arg = plan_given(plan, SETTING_ARG);
-    bool is_pair = count == 2 && type_kind(first) == TYPE_POINTER && is_integer(function->parameters[1].type) &&
-                   (element == TYPE_VOID || type_size(element) == 1);
+    bool is_counted = count == 2 && type_kind(first) == TYPE_POINTER && is_integer(function->parameters[1].type);
+    bool is_pair = is_counted && (element == TYPE_VOID || type_size(element) == 1);
     bool is_slice = count == 1 && type_kind(first) == TYPE_SLICE, is_number = count == 1 && !is_address(first);
     *out = (struct reason){""};
     if (takes_nothing(function) || (is_undeclared(function) && !by_bytes && !by_arg))
         return true;
     if (by_bytes && (is_pair || is_undeclared(function)))
         fail(out, "u8[n], n");
+    else if (by_bytes && is_counted && type_size(element) > 0 && plan_flag(plan, SETTING_LEAK)) /* Gives no cost. */
+        fail(out, "%s[n/%u], n/%u", element_name(element), type_size(element), type_size(element));
     else if (by_bytes && is_slice && type_size(element) > 0)
         fail(out, "%s[n/%u]", element_name(element), type_size(element));
     else if (by_arg && (is_number || is_undeclared(function)))

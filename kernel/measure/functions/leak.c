@@ -59,7 +59,10 @@ static void conclude(struct job *job, const struct experiment *experiment, uint6
     struct value *record = job_add_record(job, "leak");
     value_set_number(record, "t", found.t);
     value_set_number(record, "samples", (double)series->count);
-    value_set_text(record, "verdict", found.t > WELCH_THRESHOLD ? "leak" : "none-found");
+    value_set_text(record, "verdict", found.t > WELCH_THRESHOLD ? "leak" : "undecided");
+    value_set_flag(record, "memcheck", false);
+    value_set_text(record, "cause", found.t > WELCH_THRESHOLD ? "time" : NULL);
+    value_set_text(record, "reason", "only the timing test ran: memcheck needs 'baretick leak --code' with no --on");
 }
 
 void measure_leak(struct job *job, const struct executable *executable, size_t index) {

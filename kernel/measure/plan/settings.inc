@@ -48,6 +48,11 @@ SETTING(THROUGHPUT, "throughput", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Also time calls back to back, where they may overlap.", .rare = true)
 SETTING(LEAK, "leak", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Set by 'baretick leak'.", .shapes_results = true, .rare = true)
+SETTING(MAY_DIFFER, "may-differ", KIND_FLAG, USED_BY_PLAN, "", "no",
+    "The rivals of versus need not compute the same, as with two hash functions.", .rare = true, .common = "versus")
+SETTING(TOLERANCE, "tolerance", KIND_REAL, USED_BY_PLAN, "REL", NULL,
+    "How far the rivals' floats may differ, as 1e-4. Otherwise as far as rounding explains.", 0, 1e9, .rare = true,
+    .common = "versus")
 SETTING(VERSUS, "versus", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Set by 'baretick versus'.", .rare = true)
 SETTING(CC, "cc", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "COMPILER", NULL,

@@ -7,7 +7,9 @@ extern const uint8_t process_jump_code[], process_call_code[], process_return_co
 /* The System V ABI for x86-64, section 3.4.3. */
 enum { AT_NULL, AT_PHDR = 3, AT_PHENT, AT_PHNUM, AT_PAGESZ, AT_BASE, AT_ENTRY = 9 };
 enum { AT_SECURE = 23, AT_RANDOM = 25, AT_EXECFN = 31 };
-enum { ELF_HEADER_BYTES = 56, MXCSR_AT_START = 0x1f80, MXCSR_FLAGS = 0x3f };
+enum { ELF_HEADER_BYTES = 56, MXCSR_AT_START = 0x1f80, MXCSR_FLAGS = 0x3f, DIRECTION_FLAG = 0x400 };
+/* Each register that a call has to preserve holds a multiple of this, which no function would compute. */
+#define PRESERVED_MARK 0x9e3779b97f4a7c15U
 /* Each load lies up to this many pages further on. */
 enum { SHIFTS = 64, CACHE_LINE = 64, STACK_ALIGNMENT = 16 };
 /* glibc's malloc: a block has 8 bytes before it and is aligned to 16. Holes are too large for its per-thread cache, and
@@ -17,7 +19,7 @@ enum { BLOCK_HEADER_BYTES = 8, BLOCK_ALIGNMENT = 16, FIRST_HOLE_BYTES = 1088, HO
 #define START_FRAMES_BYTES (4 * KIB)
 #define STACK_VISITED_BYTES (64 * KIB)
 
-_Static_assert(offsetof(struct process, entry.slots) - offsetof(struct process, entry) == 64 &&
+_Static_assert(offsetof(struct process, entry.slots) - offsetof(struct process, entry) == 112 &&
                    offsetof(struct slots, caller_rsp) == 8,
                "process_code.S knows the layout");
 
@@ -36,16 +38,15 @@ static bool enter(struct process *process, const uint8_t *code, uint64_t functio
     const struct platform *platform = process->job->env->platform;
     const struct program program = {.entry = code, .slots = &process->entry.slots};
     bool watched = process->thread.watched;
-    struct fault fault;
     struct reason why;
     process->entry.function = function;
     process->entry.rsp = (uintptr_t)rsp;
     process->thread.watched = false;
-    bool returned = platform->execute(platform->ctx, &program, &fault);
+    bool returned = platform->execute(platform->ctx, &program, &process->fault);
     process->thread.watched = watched;
     if (returned)
         return true;
-    explain_crash(&process->thread, &fault, &why);
+    explain_crash(&process->thread, &process->fault, &why);
     return job_conclude(process->job, STATUS_FAILED, "%s", why.text);
 }
 
@@ -59,10 +60,22 @@ bool process_call(struct process *process, const struct executable_function *fun
     memcpy(rsp, arguments->stack, arguments->stack_words * sizeof *arguments->stack);
     process->entry.arguments = arguments;
     process->untimed = function->name;
+    for (size_t i = 0; i < PRESERVED_REGISTERS; i++)
+        process->entry.preserved[i] = PRESERVED_MARK * (i + 1);
     bool called = enter(process, process_call_code, process_address(process, function->slot), rsp);
     process->untimed = NULL;
     *returned = process->entry.returned;
     return called;
+}
+
+const char *process_breach(const struct process *process) {
+    static const char *const names[PRESERVED_REGISTERS] = {"RBX", "RBP", "R12", "R13", "R14", "R15"};
+    for (size_t i = 0; i < PRESERVED_REGISTERS; i++)
+        if (process->entry.preserved[i] != PRESERVED_MARK * (i + 1))
+            return names[i];
+    if (process->entry.flags & DIRECTION_FLAG)
+        return "the direction flag";
+    return ((uint32_t)process->entry.mxcsr ^ process->thread.mxcsr) > MXCSR_FLAGS ? "the control bits of MXCSR" : NULL;
 }
 
 uint64_t process_address(const struct process *process, uint32_t slot) {
@@ -114,7 +127,7 @@ static const uint8_t *push_arguments(struct process *process, uint64_t interpret
     while (more[more_count - 1].type != AT_NULL)
         more_count++;
     uint64_t name = (uintptr_t)push(process, "baretick\0\0\0\0\0\0\0", 16);
-    push(process, (uint64_t[]){(uintptr_t)&process->entry.slots, (uintptr_t)process_return_code}, 16);
+    push(process, (uint64_t[]){0, (uintptr_t)process_return_code}, 16);
     uint64_t random = (uintptr_t)push(process, (uint64_t[]){process->kernel.random, ~process->kernel.random}, 16);
     const struct auxiliary own[] = {{AT_PHDR, (uintptr_t)process->base + header->elf_headers_at},
                                     {AT_PHENT, ELF_HEADER_BYTES},

@@ -5,7 +5,7 @@
 #include "kernel/measure/plan/executable.h"
 #include "kernel/measure/process/system_calls.h"
 
-enum { INTEGER_REGISTERS = 6, REAL_REGISTERS = 8 };
+enum { INTEGER_REGISTERS = 6, REAL_REGISTERS = 8, PRESERVED_REGISTERS = 6 };
 
 /* As the System V ABI passes them: in RDI, RSI, RDX, RCX, R8 and R9, in XMM0 to XMM7, and the rest on the stack. */
 struct arguments {
@@ -38,12 +38,13 @@ struct process {
     const char *untimed; /* What runs instead, or NULL. */
     struct call_set timed_calls;
     struct stand_in_kernel kernel;
+    struct fault fault; /* That ended the last untimed call, if one did. */
     /* process_code.S knows the layout. */
     struct {
-        uint64_t function, rsp;
+        uint64_t preserved[PRESERVED_REGISTERS], function, rsp;
         const struct arguments *arguments;
         struct registers returned;
-        uint64_t mxcsr, unused;
+        uint64_t mxcsr, flags;
         struct slots slots;
     } entry;
 };
@@ -64,6 +65,8 @@ uint8_t *process_stack(const struct process *process, const struct arguments *ar
 /* One call outside any interval. False if the job has failed. */
 bool process_call(struct process *process, const struct executable_function *function,
                   const struct arguments *arguments, struct registers *returned);
+/* What the last such call changed and the ABI says to preserve, such as "RBX". NULL if nothing. */
+const char *process_breach(const struct process *process);
 /* Visits its code, its data, what it has allocated and the top of its stack. */
 void process_visit_memory(const struct process *process, void (*visit)(const uint8_t *start, size_t size_bytes));
 /* What process_load takes from the arena under an OS. */

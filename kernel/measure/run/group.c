@@ -109,13 +109,15 @@ static void call_last(void *argument) {
     task_call(group_job(group, group->current));
 }
 
-/* Under Linux a library may leave threads and mappings behind, so each load of it gets a worker of its own. */
+/* Under Linux a library may leave threads and mappings behind, so each load of it gets a worker of its own. A race
+ * has to outlast a call that hangs in its check. */
 static void contain(struct group *group, void (*work)(void *argument)) {
     const struct platform *platform = group->env->platform;
     uint32_t flags = group_job(group, group->current)->benchmark->flags;
     size_t arena_mark = platform->arena->used;
     struct reason why;
-    group->env->is_contained = !(flags & BENCH_CALLS && flags & BENCH_ALONE && platform->linux_kernel);
+    bool is_race = plan_flag(group->env->plan, SETTING_VERSUS) && (platform->linux_kernel || platform->ring0);
+    group->env->is_contained = !(flags & BENCH_CALLS && (is_race || (flags & BENCH_ALONE && platform->linux_kernel)));
     if (!platform->contain || !group->env->is_contained) {
         work(group);
     } else if (!platform->contain(platform->ctx, work, group, &why)) {

@@ -104,10 +104,12 @@ static void run_contained(void *argument) {
 bool job_contain(struct job *job, void (*work)(void *argument), void *argument) {
     const struct platform *platform = job->env->platform;
     size_t mark = platform->arena->used;
+    static struct contained contained; /* In the image, this stack is out of the work's reach. */
     struct reason why;
+    contained = (struct contained){job, work, argument};
     if (job->env->is_contained)
         work(argument);
-    else if (!platform->contain(platform->ctx, run_contained, &(struct contained){job, work, argument}, &why))
+    else if (!platform->contain(platform->ctx, run_contained, &contained, &why))
         job_conclude(job, STATUS_FAILED, "%s", why.text);
     platform->arena->used = mark;
     return was_measured(job->result);

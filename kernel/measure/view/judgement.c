@@ -21,6 +21,7 @@ bool judgement_decode(const struct value *record, struct judgement *out) {
         .warning = value_text(record, "warning", NULL),
         .note = value_text(record, "note", NULL),
         .winner = value_text(record, "winner", NULL),
+        .cause = value_text(record, "cause", NULL),
         .params = value_get(record, "params"),
         .ratio = value_number(record, "ratio"),
         .ratio_low = value_number(record, "ratio_low"),
@@ -71,11 +72,13 @@ struct reason judgement_verdict(const struct judgement *judgement, const char *o
     struct figure samples = figure(judgement->samples, 0), t = figure(judgement->t, 1);
     if (text_equal(judgement->type, "versus"))
         return versus_words(judgement, old, new);
-    if (text_equal(judgement->verdict, "leak"))
+    if (!text_equal(text_or(judgement->cause, "time"), "time"))
+        SAY("a leak");
+    else if (text_equal(judgement->verdict, "leak"))
         SAY("a leak: its time depends on the input (t = %s in %s samples)", t.text, samples.text);
     else if (text_equal(judgement->verdict, "none-found"))
         SAY("no leak was found in %s samples (t = %s)", samples.text, t.text);
     else
-        SAY("%s", judgement->verdict);
+        SAY("%s (t = %s in %s samples)", judgement->verdict, t.text, samples.text);
     return words;
 }

@@ -10,7 +10,7 @@ struct contender {
 
 struct judgement {
     const char *type, *name, *verdict;
-    const char *reason, *warning, *note, *winner; /* Each may be NULL. */
+    const char *reason, *warning, *note, *winner, *cause; /* Each may be NULL. */
     const struct value *params;
     double ratio, ratio_low, ratio_high, t, samples;
     struct contender old, new;
