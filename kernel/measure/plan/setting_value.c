@@ -86,10 +86,10 @@ static bool normalise_patterns(struct span value, char *out, struct reason *why)
 
 static bool normalise_event_cpu(struct span value, char *out, struct reason *why) {
     const struct event_table *table = event_table_named(value, why);
-    struct span word, rest = value;
     /* Any other single word may be a name that only libpfm4 knows. */
-    if (!table && (!span_next_word(&rest, &word) || word.length != value.length))
-        return false;
+    for (size_t i = 0; !table && i < value.length; i++)
+        if (!text_holds("abcdefghijklmnopqrstuvwxyz0123456789_-", text_lower(value.start[i])))
+            return false;
     normalise_word(table ? event_table_title(table) : value, ' ', out);
     return true;
 }

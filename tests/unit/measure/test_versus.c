@@ -65,5 +65,5 @@ TEST(versus_resolves_one_percent_through_a_coarse_tsc_interrupts_and_a_step_of_t
     const struct value *record = kept_record("versus", NULL);
     assert_string_equal(value_text(record, "verdict", ""), "slower");
     assert_near(value_number(record, "ratio"), 1.01, 0.002);
-    assert_contains(kept_text(), "% slower (");
+    assert_contains(kept_text(), "% slower than a (");
 }
