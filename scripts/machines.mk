@@ -11,7 +11,7 @@ test-machines:
 	+@$(PARALLEL) BUILD=$(BUILD)/clang CC=clang all >/dev/null
 	@bats --timing tests/machines
 	tests/machines/hardened.sh $(MAKE) test
-	tests/machines/debian.sh trixie $(BUILD)/debian-13 sh -c 'apt-get install -qq make && make test'
+	tests/machines/debian.sh trixie $(BUILD)/debian-13 sh -c 'apt-get update -qq && apt-get install -qq make && make test'
 
 $(BUILD)/obj/tests/machines/%: FLAGS = $(FREESTANDING) $(EFI)
 
