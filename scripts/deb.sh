@@ -18,7 +18,7 @@ Version: $("$1/baretick" --version | cut -d ' ' -f 2)
 Architecture: amd64
 Maintainer: ${DEBFULLNAME:-The baretick project}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk "$stage" | cut -f 1)
-Recommends: binutils, nasm, valgrind, gcc, libc6-dev, g++, mtools, xorriso, qemu-system-x86, ovmf
+Recommends: binutils, nasm, valgrind, libzydis4.0, gcc, libc6-dev, g++, mtools, xorriso, qemu-system-x86, ovmf
 Suggests: rustc, sbsigntool
 Section: devel
 Priority: optional

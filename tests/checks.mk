@@ -9,7 +9,7 @@ RING0 = $(addprefix kernel/cpu/,core.c entry.S hw.c hw_code.S tables.c)
 UNIT = $(PORTABLE) $(filter-out $(RING0),$(call sources,tests/unit tests/unit/* kernel/cpu kernel/devices kernel/ui)) \
 	$(addprefix boot/,firmware.c display.c load_plan.c stick.c volume.c) $(addprefix kernel/,clock_check.c serve.c) \
 	$(addprefix tools/os/linux/,system.c scheduling.c buffers.c perf.c files.c) tools/hosted/placement.c \
-	$(call sources,tools/output) tools/nano/syntax.c tools/support/plan_text.c
+	$(call sources,tools/output) tools/nano/syntax.c tools/support/plan_text.c tools/explain/reasoning.c
 
 $(BUILD)/unit-obj/%.o: % Makefile
 	@mkdir -p $(@D)

@@ -15,6 +15,9 @@ const struct command commands[] = {
      "Test whether a branch, an address or the time depends on a function's buffers. Exits with 1 unless it is "
      "cleared.",
      USED_BY_PLAN | USED_BY_RUN | (ON_LINUX ? USED_BY_RUNNER : 0), 0, 0, command_leak},
+    {"explain", "--asm TEXT | --code FILE --function NAME [--SETTING VALUE...] [-o FILE]",
+     "Find by experiment what limits a snippet or a function's loop: latency, ports, front end, branches or memory.",
+     USED_BY_PLAN | USED_BY_RUN | USED_BY_RUNNER, 0, 0, LINUX_ONLY(command_explain)},
     {"nano", "-asm TEXT [nanoBench's flags] [--on TARGET] [-- QEMU ARGUMENTS]",
      "Measure a snippet with nanoBench's flags, arithmetic and output, on any target.", 0, 0, SIZE_MAX,
      LINUX_ONLY(command_nano), LINUX_ONLY(&nano_flags)},

@@ -38,6 +38,7 @@ enum exit_status command_run(const struct invocation *invocation);
 enum exit_status command_versus(const struct invocation *invocation);
 enum exit_status command_leak(const struct invocation *invocation);
 enum exit_status command_check(const struct invocation *invocation);
+enum exit_status command_explain(const struct invocation *invocation);
 enum exit_status command_nano(const struct invocation *invocation);
 extern const struct flag_table nano_flags;
 enum exit_status command_list(const struct invocation *invocation);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tools/code/pack.h"
 #include "tools/code/rust.h"
 #include "tools/code/signature.h"
 
@@ -28,7 +29,8 @@ static bool compile_c(struct project *project, struct input *input, struct funct
                       : "c",
                 "/dev/null", "-o", text_or(probe, input->object), probe && !cuda ? "-fno-lto" : NULL,
                 "-gno-split-dwarf");
-    if (plan_flag(project->plan, SETTING_LEAK) && !cuda) /* In version 5, addr2line 2.40 names the wrong file. */
+    /* In version 5, addr2line 2.40 names the wrong file. */
+    if ((plan_flag(project->plan, SETTING_LEAK) || linked_copy.fd) && !cuda)
         COMMAND_ADD(&line, "-gdwarf-4");
     bool compiled = run_tool(&line, cuda ? "nvidia-cuda-toolkit" : cxx ? "g++" : "gcc", messages);
     close(glue.fd);

@@ -5,9 +5,12 @@
 #include "kernel/measure/base/maths.h"
 #include "tools/compile/elf_file.h"
 #include "tools/support/plan_text.h"
+#include "tools/support/process.h"
 
 #define SYSTEM_LIBRARIES "libc libm libdl libpthread libgcc_s libstdc++ ld-linux-x86-64"
 enum { SYMBOL_NAME_LIMIT = 100 };
+
+struct memory_file linked_copy;
 
 struct packing {
     const struct project *project;
@@ -294,6 +297,8 @@ bool pack_executable(const struct project *project, enum linking linking, const 
         read_functions(&packing);
         fits = write_executable(&packing, out);
     }
+    if (fits && linked_copy.fd)
+        process_run((const char *[]){"cp", path, linked_copy.path, NULL}, "coreutils", NULL, &(char *){0});
     if (fits && plan_flag(project->plan, SETTING_DISASSEMBLE))
         disassemble(&packing, *out);
     free(packing.file.bytes);

@@ -12,3 +12,5 @@ uint32_t furthest_slide(const char *path);
  * it is past a limit. The caller frees `out`. */
 bool pack_executable(const struct project *project, enum linking linking, const char *path, const char *slid_path,
                      struct code *out);
+/* If its descriptor is set, this gets the linked program, which has the source lines. */
+extern struct memory_file linked_copy;

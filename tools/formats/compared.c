@@ -191,6 +191,8 @@ static void add_run(struct layout *layout, const struct side *side, const struct
             high_hz = larger(high_hz, result_metric(record->result, "core_hz_high"));
         } else if (judgement_decode(record->value, &judgement)) {
             layout_judgement(layout, run, &judgement);
+        } else if (record_is(record->value, "explain")) {
+            layout_explanation(layout, run, record->value);
         } else if (record_is(record->value, "clock")) {
             layout_clock(layout, run, record->value);
         }

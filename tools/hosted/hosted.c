@@ -156,5 +156,7 @@ void hosted_run(const struct plan *plan, const struct listener *listener) {
         !run_begin(&hosted.run, &hosted.platform, &hosted.plan, &why))
         die(EXIT_FELL_SHORT, "%s", why.text);
     isolation_step_aside(&hosted.isolation);
+    for (size_t i = 0; listener->method && i < hosted.run.selection.user.count; i++)
+        hosted.run.selection.user.benchmarks[i].method = listener->method;
     run_benchmarks(&hosted.run);
 }

@@ -13,9 +13,9 @@ SETTING(TIMEOUT, "timeout", KIND_REAL, USED_BY_PLAN, "SECONDS", NULL,
     "Fail a benchmark that takes more seconds. Otherwise each sample may take 5 s.", 0.001, 1e6)
 SETTING(ASM, "asm", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
     "A snippet to time: instructions with ; or newlines between them.", .carrier = SETTING_ASM_HEX,
-    .common = "run image")
+    .common = "run image explain")
 SETTING(INIT, "init", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
-    "Untimed code to run before each sample of the snippet.", .carrier = SETTING_INIT_HEX, .common = "run")
+    "Untimed code to run before each sample of the snippet.", .carrier = SETTING_INIT_HEX, .common = "run explain")
 SETTING(LATE_INIT, "late-init", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
     "Code to run just after the timer starts. Its time is subtracted.", .carrier = SETTING_LATE_INIT_HEX)
 SETTING(ONE_TIME_INIT, "one-time-init", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "TEXT", NULL,
@@ -24,18 +24,18 @@ SETTING(SNIPPETS, "snippets", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NUL
     "A file of named snippets to time.", .carrier = SETTING_SNIPPETS_HEX)
 SETTING(C, "code", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILES", NULL,
     "C, C++, Rust, assembly, objects or archives, with commas between them.", .carrier = SETTING_CODE_BASE64,
-    .common = "run leak image")
+    .common = "run leak image explain")
 SETTING(FUNCTION, "function", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "NAMES", NULL,
-    "The functions to time, with commas between them.", .common = "run versus leak image")
+    "The functions to time, with commas between them.", .common = "run versus leak image explain")
 SETTING(ARGS, "args", KIND_ARGS, USED_BY_PLAN, "ITEMS", NULL,
     "A number or a buffer for each parameter, as 'u8[n], n, f32[2*n]'. n takes the values of --arg.",
-    .shapes_results = true, .rare = true, .common = "run versus leak image")
+    .shapes_results = true, .rare = true, .common = "run versus leak image explain")
 SETTING(ARG, "arg", KIND_NUMBERS, USED_BY_PLAN, "LIST", NULL,
     "The numbers to call each function with, as 100,1000 or 16..1M or 100..600:20.", .rare = true,
-    .common = "run versus image")
+    .common = "run versus image explain")
 SETTING(BYTES, "bytes", KIND_NUMBERS, USED_BY_PLAN, "LIST", NULL,
     "Call each function with a random buffer of each of these sizes.", .rare = true,
-    .common = "run versus leak image")
+    .common = "run versus leak image explain")
 SETTING(INPUT, "input", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
     "Put this file in the first buffer. n is its size.", .common = "versus")
 SETTING(SETUP, "setup", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "NAME", NULL,
@@ -59,7 +59,7 @@ SETTING(CC, "cc", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "COMPILER", NULL,
     "The compiler, in place of $CC and $CXX. versus compares several.", .repeats = true, .common = "versus")
 SETTING(CFLAGS, "cflags", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FLAGS", NULL,
     "Flags for the compiler. They override the default -O2. versus compares several sets.", .repeats = true,
-    .common = "run versus leak image")
+    .common = "run versus leak image explain")
 SETTING(LINK, "link", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FLAGS", NULL,
     "Flags for the linker, such as '-lz -lm'.", .common = "run versus leak")
 SETTING(SWEEP, "sweep", KIND_SWEEP, USED_BY_PLAN, "NAME=LIST", NULL,
@@ -122,7 +122,7 @@ SETTING(ONCE, "once", KIND_FLAG, USED_BY_PLAN, "", "no",
 SETTING(ESTIMATORS, "estimators", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Show what other estimators make of the same samples.")
 SETTING(VERBOSE, "verbose", KIND_FLAG, USED_BY_PLAN | USED_BY_SHOW | USED_BY_COMPARE, "", "no",
-    "Also print the machine, its clocks, the samples and every reason.", .common = "run versus leak")
+    "Also print the machine, its clocks, the samples and every reason.", .common = "run versus leak explain")
 SETTING(HISTOGRAMS, "histograms", KIND_FLAG, USED_BY_PLAN | USED_BY_SHOW, "", "no",
     "Draw every result's histogram.")
 SETTING(STRICT, "strict", KIND_FLAG, USED_BY_PLAN, "", "no",
@@ -158,11 +158,11 @@ SETTING(SERVE, "serve", KIND_FLAG, USED_BY_IMAGE, "", "no",
     "Wait for plans on the serial port. Whoever holds the line can run ring-0 code.")
 SETTING(ON, "on", KIND_TARGET, USED_BY_RUN, "host|qemu|qemu-linux|DEVICE|tcp:HOST:PORT", "host",
     "Where to measure: here, in QEMU without or with Linux, or on a machine that runs --serve.",
-    .common = "run versus leak")
+    .common = "run versus leak explain")
 SETTING(PLAN, "plan", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
     "Start from this baretick.cfg. Flags override it.", .common = "image")
 SETTING(OUTPUT, "output", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW, "FILE", NULL,
-    "Save the results as JSON Lines. Short form: -o.", .common = "run versus leak")
+    "Save the results as JSON Lines. Short form: -o.", .common = "run versus leak explain")
 SETTING(SIGN, "sign", KIND_TEXT, USED_BY_BAKE, "KEY CERT", NULL,
     "Sign for Secure Boot with this key and certificate (PEM).", .second_word = SETTING_CERTIFICATE,
     .common = "image")
@@ -185,7 +185,7 @@ SETTING(OVMF_VARS, "ovmf-vars", KIND_TEXT, USED_BY_RUNNER, "FILE", NULL,
 SETTING(KERNEL, "kernel", KIND_TEXT, USED_BY_QEMU_LINUX, "FILE", NULL,
     "The kernel for qemu-linux. Otherwise the newest installed, or vmlinuz beside baretick.")
 SETTING(HTML, "html", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
-    "Write a self-contained page.", .common = "run versus")
+    "Write a self-contained page.", .common = "run versus explain")
 SETTING(CSV, "csv", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
     "Write a table for spreadsheets.")
 SETTING(BOOT, "boot", KIND_WHOLE, USED_BY_SHOW, "N", NULL,

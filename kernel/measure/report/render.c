@@ -133,6 +133,9 @@ void render_record(struct renderer *renderer, const struct value *record) {
     } else if (judgement_decode(record, &judgement)) {
         make_room(renderer, PLACE_VERDICTS);
         layout_judgement(&renderer->layout, &renderer->run, &judgement);
+    } else if (record_is(record, "explain")) {
+        make_room(renderer, PLACE_VERDICTS);
+        layout_explanation(&renderer->layout, &renderer->run, record);
     } else if (record_is(record, "run")) {
         render_finish(renderer);
         render_run(renderer, record);

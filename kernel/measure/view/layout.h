@@ -37,4 +37,5 @@ enum view_place layout_place(const struct layout *layout, const struct run_terms
 /* Returns the cell of its cost, or NULL if it has none. */
 struct table_cell *layout_result(struct layout *layout, const struct run_terms *run, const struct result *result);
 void layout_judgement(struct layout *layout, const struct run_terms *run, const struct judgement *judgement);
+void layout_explanation(struct layout *layout, const struct run_terms *run, const struct value *record);
 void layout_clock(struct layout *layout, const struct run_terms *run, const struct value *clock);
