@@ -7,8 +7,8 @@
 
 struct explanation {
     const char *limit, *cause; /* As the record names it, and in words. For `unknown` the second says why. */
-    const char *lifting;       /* How the time falls to `lifted` times what it is. NULL if that is not known. */
-    double lifted;
+    const char *lifting;       /* What makes a pass take the cycles of `lifted`. NULL if that is not known. */
+    struct finding lifted;
     line_set marked;
     const char *also; /* Another limit that is close, or NULL. */
 };

@@ -50,11 +50,12 @@ static line_set critical_lines(struct study *study, struct finding *whole) {
 /* The kinds of instruction whose absence saves time, and not far less than that of any other. */
 static struct explanation busy_ports(struct study *study, struct finding *whole) {
     struct explanation found = {"ports", "the marked instructions keep their execution units busy",
-                                "Without those of the busiest kind", 1};
+                                "Without those of the busiest kind", *whole};
     FOR_EACH_VARIANT (it, study)
-        found.lifted = smaller(found.lifted, it->change == WITHOUT ? it->cycles.value / whole->value : 1);
+        found.lifted = it->change == WITHOUT && it->cycles.value < found.lifted.value ? it->cycles : found.lifted;
+    double share = 1 - larger(LEAST_SAVING, (1 - found.lifted.value / whole->value) / 4);
     FOR_EACH_VARIANT (it, study)
-        if (it->change == WITHOUT && is_below(&it->cycles, 1 - larger(LEAST_SAVING, (1 - found.lifted) / 4), whole))
+        if (it->change == WITHOUT && is_below(&it->cycles, share, whole))
             found.marked |= it->cycles.high < whole->low ? it->lines : 0;
     found.lifting = found.marked == ~(line_set)0 >> (LINES_LIMIT - study->line_count) ? NULL : found.lifting;
     return found.marked ? found : unknown_because("it has room for more instructions, yet no kind of them costs time");
@@ -77,7 +78,7 @@ static struct explanation limit_of_throughput(struct study *study, struct findin
 static struct explanation limit_in_core(struct study *study, struct finding *whole) {
     struct finding *cut = tried(study, CUT);
     struct explanation found = {"latency", "each pass waits for the marked chain of the last", "Without that chain",
-                                cut->value / whole->value, critical_lines(study, whole)};
+                                *cut, critical_lines(study, whole)};
     if (!known(cut->value + tried(study, ONLY_NOPS)->value))
         return unknown_because("it does not run once its chains are cut or its instructions are left out");
     if (!found.marked && cut->high < LIFTED * whole->low)
@@ -89,16 +90,17 @@ static struct explanation limit_in_core(struct study *study, struct finding *who
         return other.marked || !found.marked ? other : found;
     }
     FOR_EACH_VARIANT (it, study) /* The shorter chains would stay. */
-        if (it->change == CHAIN_ALONE && it->cycles.value < LIFTED * whole->value)
-            found.lifted = larger(found.lifted, it->cycles.value / whole->value);
+        if (it->change == CHAIN_ALONE && it->cycles.value < LIFTED * whole->value &&
+            it->cycles.value > found.lifted.value)
+            found.lifted = it->cycles;
     return found;
 }
 
-static struct explanation mispredictions(line_set jumps, double lifted) {
+static struct explanation mispredictions(line_set jumps, struct finding lifted) {
     return (struct explanation){"branches", "the marked jumps are mispredicted", "With them predicted", lifted, jumps};
 }
 
-static struct explanation misses(line_set lines, double lifted) {
+static struct explanation misses(line_set lines, struct finding lifted) {
     return (struct explanation){"memory", "the marked accesses miss the cache", "With its data at hand", lifted, lines};
 }
 
@@ -111,16 +113,16 @@ static struct explanation limit_outside(const struct study *study, struct findin
     struct finding own = study->own, small = study->small;
     double learning = study->learnt.high < MUCH_LESS * small.low ? small.value - study->learnt.value : 0;
     double shrinking = small.high < MUCH_LESS * own.low ? own.value - small.value : 0;
-    struct explanation branches = mispredictions(study->irregular, copy.value / own.value);
-    struct explanation memory = misses(study->far_reaching, (shrinking > 0 ? small : copy).value / own.value);
+    struct explanation branches = mispredictions(study->irregular, copy);
+    struct explanation memory = misses(study->far_reaching, shrinking > 0 ? small : copy);
     if ((study->has_system_calls || study->has_subnormals) && learning == 0)
         return (struct explanation){
             "unknown", study->has_system_calls ? "it spends time in system calls" : "it works on subnormal numbers",
-            "Without them", copy.value / own.value};
+            "Without them", copy};
     if (study->irregular && study->far_reaching) {
         branches.also = shrinking > learning / 2 ? "memory" : NULL;
         memory.also = learning > shrinking / 2 ? "branches" : NULL;
-        branches.lifted = 1 - learning / own.value;
+        branches.lifted = (struct finding){own.value - learning, own.low - learning, own.high - learning};
         return learning == 0 ? unknown_because("no experiment tells its irregular jumps from its scattered data")
                : learning > shrinking ? branches
                                       : memory;
@@ -144,10 +146,12 @@ static struct explanation limit_of(struct study *study) {
         return whole->value - larger(never->value, always->value) >
                        __builtin_popcountll((uint64_t)study->jumps) +
                            __builtin_popcountll((uint64_t)(study->jumps >> 64))
-                   ? mispredictions(study->jumps, (never->value + always->value) / 2 / whole->value)
+                   ? mispredictions(study->jumps, (struct finding){(never->value + always->value) / 2,
+                                                                   smaller(never->low, always->low),
+                                                                   larger(never->high, always->high)})
                    : unknown_because("fixing its jumps saves under a cycle for each, as moving them could too");
     if (is_below(cached, MUCH_LESS, whole))
-        return misses(study->accesses, cached->value / whole->value);
+        return misses(study->accesses, *cached);
     if (is_below(whole, MUCH_LESS, &study->own) || is_below(&study->own, MUCH_LESS, whole))
         return unknown_because("a copy of it takes another time, so experiments on the copy show nothing");
     return limit_in_core(study, whole);

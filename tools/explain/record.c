@@ -75,7 +75,10 @@ const struct value *explanation_record(const struct result *result, const struct
     value_set_text(record, "also", found->also);
     value_set_text(record, "reason", found->cause);
     value_set_text(record, "lifting", found->lifting);
-    value_set_number(record, "lifted_cycles", found->lifting ? found->lifted * result->cycles : UNKNOWN);
+    double passes = !found->lifting ? UNKNOWN : study->step_count ? study->call_steps / study->pass_steps : 1;
+    value_set_number(record, "lifted_cycles", found->lifted.value * passes);
+    value_set_number(record, "lifted_low", found->lifted.low * passes);
+    value_set_number(record, "lifted_high", found->lifted.high * passes);
     value_set_number(record, "call_instructions", study->call_steps);
     value_set_number(record, "passes", study->call_steps / study->pass_steps);
     struct value *responsible = value_list(record, "instructions");

@@ -27,8 +27,10 @@ void layout_explanation(struct layout *layout, const struct run_terms *run, cons
                 also ? view_text(view, ", with %s close behind", also) : "", value_text(record, "reason", "?"));
     add_listing(section, record);
     if (known(lifted))
-        section_say(section, TONE_PLAIN, "", "%s it would take about %s cycles: %.1f times as fast.",
-                    value_text(record, "lifting", "Without that limit"), figure_fitted(lifted).text, cycles / lifted);
+        section_say(section, TONE_PLAIN, "", "%s it would take about %s cycles (%s to %s): %.1f times as fast.",
+                    value_text(record, "lifting", "Without that limit"), figure_fitted(lifted).text,
+                    figure_fitted(value_number(record, "lifted_low")).text,
+                    figure_fitted(value_number(record, "lifted_high")).text, cycles / lifted);
     if (known(instructions))
         section_say(section, TONE_PLAIN, "", "A call runs %.0f instructions, %.2f a cycle.", instructions,
                     instructions / cycles);

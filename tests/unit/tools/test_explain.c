@@ -42,7 +42,7 @@ TEST(explain_marks_the_critical_path_of_a_chain_and_doubts_wide_figures) {
     add(LONGER, 4, 8);
     add(CHAIN_ALONE, 8, 1.5);
     add(LONGER, 8, 6);
-    assert_float_equal(expect("latency", 5).lifted, 1.5 / 6, 1e-6);
+    assert_float_equal(expect("latency", 5).lifted.value, 1.5, 1e-6);
     cut->high = 7;
     assert_non_null(strstr(expect("unknown", 0).cause, "vary too much"));
     assert_true(cut->is_in_doubt && !study.variants[1].cycles.is_in_doubt);
@@ -72,7 +72,7 @@ TEST(explain_blames_a_jump_only_if_both_of_its_ways_are_quick) {
     study.jumps = 2;
     add(ALWAYS_JUMPING, 0, 3);
     struct finding *never = add(NEVER_JUMPING, 0, 5);
-    assert_float_equal(expect("branches", 2).lifted, 4.0 / 12, 1e-6);
+    assert_float_equal(expect("branches", 2).lifted.value, 4, 1e-6);
     study.jumps = 0xff;
     expect("unknown", 0);
     *never = about(12);
