@@ -35,6 +35,9 @@ test procps pgrep
 test chromium chromium
 test man-db man
 test g++ g++
+test libbenchmark-dev benchmark/benchmark.h
+test cmake cmake
+test git git
 test rustc /usr/bin/rustc
 test cargo cargo
 test zlib1g-dev zlib.h
@@ -54,6 +57,8 @@ lint clang-tidy clang-tidy
 lint shellcheck shellcheck
 bench g++ g++
 bench libbenchmark-dev benchmark/benchmark.h
+bench libbenchmark-tools /usr/share/benchmark/compare.py
+bench python3-scipy /usr/lib/python3/dist-packages/scipy
 bench rt-tests oslat
 bench jq jq
 bench valgrind valgrind
@@ -73,6 +78,7 @@ machines systemd-boot-efi /usr/lib/systemd/boot/efi/systemd-bootx64.efi
 machines ipxe /boot/ipxe.efi
 machines e2fsprogs mke2fs
 machines bsdutils script
+machines python3-labgrid /usr/lib/python3/dist-packages/labgrid
 machines clang clang
 machines debootstrap debootstrap
 fuzz clang clang

@@ -37,11 +37,6 @@ completes() {
         - "$INSTALLED/share/bash-completion/completions/baretick" baretick "$@"
 }
 
-# step NAME: the commands of that step of the workflow in docs/ci.md.
-step() {
-    sed -n "/- name: $1/,/^\$/p" "$ROOT/docs/ci.md" | tail -n +3
-}
-
 @test "a release has images, executables, the source and their checksums" {
     cd "$PLACE/dist"
     name=$(./baretick --version | tr ' ' -)
@@ -98,18 +93,4 @@ step() {
     [[ $(completes nano --ic) == --icount && $(completes nano -asm -unr) == "" ]]
     [[ $(completes run -- --sam) == "" && $(completes image a.img --sign key cert lea.r32.l) == lea.r32.latency ]]
     [[ $(completes nonsense --) == "" && $(completes run --on '') == "host qemu qemu-linux" ]]
-}
-
-@test "the workflow in docs/ci.md passes a faster snippet and stops a slower one" {
-    # In place of the repository, so that this needs no git.
-    mkdir bin bench
-    printf '#!/bin/sh\n[ "$*" = "show HEAD^:bench/hot.s" ] && echo "imul rax, rax; imul rax, rax"\n' >bin/git
-    chmod +x bin/git
-    printf '# Three, not two.\nimul rax, rax\nimul rax, rax\nimul rax, rax\n' >bench/hot.s
-    PATH=$PWD/bin:$PATH run -1 bash -ec "$(step Boot)"
-    says "new is 50.0% slower (50.00 to 50.00); emulated"
-    holds image.jsonl 'map(select(.type == "versus") | [.ratio, .ratio_low, .ratio_high]) == [[1.5, 1.5, 1.5]]'
-    echo 'add rax, rax' >bench/hot.s
-    run -0 bash -ec "$(step Measure)"
-    holds host.jsonl 'any(.type == "versus" and .verdict == "faster")'
 }

@@ -9,7 +9,8 @@ const struct command commands[] = {
      USED_BY_PLAN | USED_BY_RUN | (ON_LINUX ? USED_BY_RUNNER : 0), 0, SIZE_MAX, command_run},
     {"versus", "FILE... [--SETTING VALUE...] [--fail-above PERCENT] [-o FILE] [-- QEMU ARGUMENTS]",
      "Compare files, functions of one file, or several --cflags or --cc, each against the first. Files that all end "
-     "in .s are snippets; any others are built as by --code, and need --function if they hold several.",
+     "in .s are snippets; any others are built as by --code, and need --function if they hold several. Two executables "
+     "are Google Benchmark suites.",
      USED_BY_PLAN | USED_BY_RUN | USED_BY_RUNNER | USED_BY_VERSUS, 1, SIZE_MAX, LINUX_ONLY(command_versus)},
     {"leak", "--code FILE --function NAME --bytes N [--SETTING VALUE...] [-o FILE]",
      "Test whether a branch, an address or the time depends on a function's buffers. Exits with 1 unless it is "

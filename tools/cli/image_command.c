@@ -9,6 +9,7 @@
 #include "tools/media/disk.h"
 #include "tools/output/output.h"
 #include "tools/qemu/locate.h"
+#include "tools/suite/pack.h"
 
 extern const char stick_readme[]; /* embedded.S */
 
@@ -54,6 +55,7 @@ enum exit_status command_image(const struct invocation *invocation) {
     events_resolve(plan, true);
     complete_plan(plan, invocation->operands + 1, invocation->operand_count - 1);
     refuse_shared_libraries(plan);
+    suite_carry_files(plan);
     set_stick_defaults(plan);
     struct disk_contents contents = disk_essentials(plan);
     add_companions(&contents);

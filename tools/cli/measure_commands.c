@@ -11,6 +11,7 @@
 #include "tools/code/assemble.h"
 #include "tools/code/build.h"
 #include "tools/memcheck/memcheck.h"
+#include "tools/suite/pack.h"
 
 static void add_user_code(struct plan *plan) {
     static const enum setting_id of_c[] = {SETTING_FUNCTION, SETTING_SETUP, SETTING_CC, SETTING_CFLAGS, SETTING_LINK};
@@ -46,8 +47,10 @@ void complete_plan(struct plan *plan, const char *const *patterns, size_t count)
     add_user_code(plan);
     if (!select_check(plan, &why))
         die(EXIT_BAD_INPUT, "%s", why.text);
-    if (ON_LINUX && !plan_is(plan, SETTING_ON, "host"))
+    if (ON_LINUX && !plan_is(plan, SETTING_ON, "host")) {
         refuse_shared_libraries(plan);
+        suite_carry_files(plan);
+    }
 }
 
 enum exit_status command_run(const struct invocation *invocation) {

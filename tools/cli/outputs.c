@@ -5,10 +5,9 @@
 static const struct {
     enum setting_id setting;
     enum output_kind kind;
-} outputs[] = {{SETTING_OUTPUT, OUTPUT_RECORDS},
-               {SETTING_LOG, OUTPUT_LOG},
-               {SETTING_HTML, OUTPUT_PAGE},
-               {SETTING_CSV, OUTPUT_TABLE}};
+} outputs[] = {{SETTING_OUTPUT, OUTPUT_RECORDS},   {SETTING_LOG, OUTPUT_LOG},
+               {SETTING_HTML, OUTPUT_PAGE},        {SETTING_CSV, OUTPUT_TABLE},
+               {SETTING_MARKDOWN, OUTPUT_COMMENT}, {SETTING_BENCHMARK_JSON, OUTPUT_BENCHMARKS}};
 
 static bool names_input(enum setting_id id) {
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
@@ -30,7 +29,7 @@ static void refuse_settings_inputs(const struct plan *plan, const char *flag, co
 }
 
 void prepare_outputs(const struct plan *plan, const char *const *inputs, size_t count) {
-    char flags[COUNT_OF(outputs)][16];
+    char flags[COUNT_OF(outputs)][32];
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         const char *path = plan_text(plan, outputs[i].setting);
         text_format(flags[i], sizeof flags[i], "--%s", settings[outputs[i].setting].name);

@@ -9,6 +9,7 @@
 #include "tools/code/build.h"
 #include "tools/compile/assembler.h"
 #include "tools/results/gate.h"
+#include "tools/suite/pack.h"
 
 struct tally {
     struct live *live;
@@ -46,11 +47,18 @@ static void add_rivals(struct plan *plan, const char *const *paths, size_t count
                                                SETTING_LINK, SETTING_SETUP, SETTING_CFLAGS, SETTING_CC};
     static const enum setting_id rivals[] = {SETTING_ASM,        SETTING_ASM_HEX, SETTING_SNIPPETS, SETTING_C,
                                              SETTING_RUN,        SETTING_ONCE,    SETTING_UNROLL,   SETTING_EVENTS,
-                                             SETTING_THROUGHPUT, SETTING_SAMPLES, SETTING_LEAK};
+                                             SETTING_THROUGHPUT, SETTING_SAMPLES, SETTING_LEAK,     SETTING_SUITE};
+    bool are_suites = is_linked_program(paths[0]) || is_linked_program(paths[count - 1]);
     for (size_t i = 0; i < COUNT_OF(rivals); i++)
-        if (plan_given(plan, rivals[i]))
+        if (plan_given(plan, rivals[i]) && !(are_suites && rivals[i] == SETTING_RUN))
             die(EXIT_BAD_INPUT, "versus compares its files in a way of its own, and takes no --%s",
                 settings[rivals[i]].name);
+    if (are_suites && count != 2)
+        die(EXIT_BAD_INPUT, "versus takes two suites, the old and the new");
+    if (are_suites) {
+        suite_pack(plan, paths, count);
+        return;
+    }
     bool are_snippets = count > 1 && !plan_flag(plan, SETTING_COLD), must_link = false;
     for (size_t i = 0; i < COUNT_OF(of_calls); i++)
         are_snippets = are_snippets && !plan_given(plan, of_calls[i]);

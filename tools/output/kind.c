@@ -7,8 +7,9 @@
 #include "tools/support/tool.h"
 
 const char *output_kind_name(enum output_kind kind) {
-    static const char *const names[] = {"a result file", "a serial log",    "a page",
-                                        "a CSV table",   "a stick's image", "no file of baretick's"};
+    static const char *const names[] = {"a result file",   "a serial log",         "a page",
+                                        "a CSV table",     "a Markdown comment",   "a file of --benchmark-json",
+                                        "a stick's image", "no file of baretick's"};
     return names[kind];
 }
 
@@ -52,6 +53,10 @@ static enum output_kind kind_by_start(struct span start) {
         return OUTPUT_LOG;
     if (holds_at(start, 0, "<!doctype html>") && strstr(start.start, "<title>baretick"))
         return OUTPUT_PAGE;
+    if (holds_at(start, 0, "### baretick\n"))
+        return OUTPUT_COMMENT;
+    if (holds_at(start, 0, "{\"context\":{\"executable\":\"baretick\""))
+        return OUTPUT_BENCHMARKS;
     return holds_at(start, 0, "name,timer,") ? OUTPUT_TABLE : OUTPUT_KIND_COUNT;
 }
 

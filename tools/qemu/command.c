@@ -64,8 +64,8 @@ struct command_line qemu_command(const struct plan *plan, bool kvm, const char *
     struct command_line line = {0};
     struct ovmf ovmf = locate_ovmf(plan);
     COMMAND_ADD(&line, plan_text(plan, SETTING_QEMU), "-accel", kvm ? "kvm" : "tcg", "-machine", "q35", "-cpu", "max",
-                "-m", "256", "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot", "-serial", "stdio",
-                "-device", "qemu-xhci");
+                "-m", plan_given(plan, SETTING_SUITE_BASE64) ? "1024" : "256", "-nic", "none", "-display", "none",
+                "-monitor", "none", "-no-reboot", "-serial", "stdio", "-device", "qemu-xhci");
     if (needs_flash(plan, kvm, extra)) {
         add_flash(&line, ovmf.code, ovmf.variables != NULL);
         if (ovmf.variables)

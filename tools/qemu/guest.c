@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "kernel/measure/plan/plan_syntax.h"
+#include "kernel/measure/plan/suite.h"
 #include "kernel/measure/record/wire.h"
 #include "tools/hosted/hosted.h"
 #include "tools/support/plan_text.h"
@@ -31,6 +32,16 @@ static void add_entry(FILE *archive, const char *name, unsigned mode, const char
     pad(archive);
 }
 
+/* Each after the folders on its way. The guest starts at the root, so relative paths begin there too. */
+static void add_suite_files(FILE *archive, const struct plan *plan) {
+    struct suite_item file;
+    for (struct code rest = plan_bytes(plan, SETTING_SUITE_BASE64); suite_take(&rest, ITEM_FILE, &file);) {
+        for (const char *slash = file.name; (slash = strchr(slash + 1, '/')) != NULL;)
+            add_entry(archive, allocate_text("%.*s", (int)(slash - file.name), file.name), S_IFDIR | 0755, "", 0);
+        add_entry(archive, file.name, S_IFREG | 0755, (const char *)file.data.bytes, file.data.length);
+    }
+}
+
 struct memory_file guest_make_initramfs(const struct plan *plan) {
     size_t self_bytes, plan_bytes;
     struct memory_file initramfs = memory_file(NULL, 0);
@@ -43,6 +54,7 @@ struct memory_file guest_make_initramfs(const struct plan *plan) {
     add_entry(archive, PLAN_NAME, S_IFREG | 0644, text, plan_bytes);
     add_entry(archive, "proc", S_IFDIR | 0755, "", 0);
     add_entry(archive, "sys", S_IFDIR | 0755, "", 0);
+    add_suite_files(archive, plan);
     add_entry(archive, "TRAILER!!!", 0, "", 0);
     if (fclose(archive) != 0)
         die(EXIT_FELL_SHORT, "cannot write the guest's initramfs: %s", strerror(errno));

@@ -27,6 +27,7 @@ struct comparison {
     struct row *rows; /* In the order in which they first appear. */
     size_t row_count;
     struct warnings warnings;
+    double fail_above; /* For a format: the gate's limit in percent, or UNKNOWN. */
 };
 
 static inline char side_letter(size_t side) {

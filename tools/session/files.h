@@ -5,4 +5,4 @@
 #include "tools/results/comparison.h"
 
 bool wants_files(const struct plan *plan);
-void write_files(const struct plan *plan, const struct comparison *comparison);
+void write_files(const struct plan *plan, struct comparison *comparison);

@@ -66,6 +66,11 @@ static void report_cycles(struct job *job, const struct estimate *estimate) {
     result->cycles_from = "chains";
     result->visits = (double)estimate->made;
     result->visits_agreeing = (double)(estimate->readings * job->history->points->visits.layouts);
+    const struct visits *visits = &job->history->points->visits;
+    for (size_t i = 0; i < visits->count && !(job->benchmark->flags & BENCH_BRIEF); i++)
+        if (visits->kept[i].core.has_cycles && (!estimate->is_quiet || estimate->readings <= READINGS_LEAST ||
+                                                visit_is_usable(&visits->kept[i], &job->env->learned->idle)))
+            RESULT_ADD(result, visit_cycles, visits->kept[i].figure);
     report_clock(job, estimate);
     for (size_t i = 0; i < COUNT_OF(estimate->speeds) && speeds->readings > 0; i++)
         RESULT_ADD(result, speeds, speeds[i].cycles, (double)speeds[i].readings);

@@ -125,7 +125,7 @@ const char *plan_text(const struct plan *plan, enum setting_id id) {
         return "asm";
     if (id == SETTING_RUN && !plan_given(plan, id) &&
         (plan_given(plan, SETTING_SNIPPETS_HEX) || plan_given(plan, SETTING_C_HEX) ||
-         plan_given(plan, SETTING_CODE_BASE64)))
+         plan_given(plan, SETTING_CODE_BASE64) || plan_given(plan, SETTING_SUITE_BASE64)))
         return "";
     if (id == SETTING_ISOLATION && !plan_given(plan, id) && plan_given(plan, SETTING_CPU))
         return "pinned";

@@ -67,7 +67,7 @@ static bool normalise_timers(struct span value, char *out, struct reason *why) {
 
 /* Anything else could match no name, and might not survive the trip through a baretick.cfg. */
 static bool is_pattern_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || text_holds(".-_*?[]!^", c);
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || text_holds(".-_*?[]!^/:<>()", c);
 }
 
 static bool normalise_patterns(struct span value, char *out, struct reason *why) {
@@ -75,7 +75,7 @@ static bool normalise_patterns(struct span value, char *out, struct reason *why)
     while (span_next_word(&value, &word)) {
         for (size_t i = 0; i < word.length; i++)
             if (!is_pattern_character(text_lower(word.start[i])))
-                return fail(why, "the pattern '%.*s' may hold only letters, digits, . - and the wildcards * ? [ ]",
+                return fail(why, "the pattern '%.*s' may hold only letters, digits, .-_/:<>() and the wildcards *?[]",
                             SPAN_ARGUMENTS(word));
         if (strlen(out) + word.length >= PATTERNS_LIMIT_BYTES)
             return fail(why, "the patterns are longer than %d characters in all", PATTERNS_LIMIT_BYTES);

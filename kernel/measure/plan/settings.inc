@@ -25,6 +25,8 @@ SETTING(SNIPPETS, "snippets", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NUL
 SETTING(C, "code", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILES", NULL,
     "C, C++, Rust, assembly, objects or archives, with commas between them.", .carrier = SETTING_CODE_BASE64,
     .common = "run leak image explain")
+SETTING(SUITE, "suite", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE | USED_BY_LIST, "PROGRAM", NULL,
+    "A Google Benchmark executable to time.", .carrier = SETTING_SUITE_BASE64, .common = "run image")
 SETTING(FUNCTION, "function", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "NAMES", NULL,
     "The functions to time, with commas between them.", .common = "run versus leak image explain")
 SETTING(ARGS, "args", KIND_ARGS, USED_BY_PLAN, "ITEMS", NULL,
@@ -85,6 +87,8 @@ SETTING(CODE_BASE64, "code-base64", KIND_HEX, USED_BY_PLAN, "BASE64", NULL,
     "--code, compiled.", .rare = true, .bulky = true)
 SETTING(INPUT_BASE64, "input-base64", KIND_HEX, USED_BY_PLAN, "BASE64", NULL,
     "The file of --input.", .shapes_results = true, .rare = true, .bulky = true)
+SETTING(SUITE_BASE64, "suite-base64", KIND_HEX, USED_BY_PLAN, "BASE64", NULL,
+    "--suite, with the files that it reads.", .rare = true, .bulky = true)
 SETTING(EVENTS, "events", KIND_EVENTS, USED_BY_PLAN | USED_BY_LIST, "LIST", NULL,
     "Performance counters to read. 'baretick list --events' names them.")
 SETTING(EVENT_CPU, "event-cpu", KIND_EVENT_CPU, USED_BY_PLAN | USED_BY_LIST, "NAME", NULL,
@@ -188,6 +192,10 @@ SETTING(HTML, "html", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW | USED_BY_COMPARE, "
     "Write a self-contained page.", .common = "run versus explain")
 SETTING(CSV, "csv", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
     "Write a table for spreadsheets.")
+SETTING(MARKDOWN, "markdown", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
+    "Write a comment for a pull request.", .common = "versus")
+SETTING(BENCHMARK_JSON, "benchmark-json", KIND_TEXT, USED_BY_RUN | USED_BY_SHOW | USED_BY_COMPARE, "FILE", NULL,
+    "Write the results in Google Benchmark's format.")
 SETTING(BOOT, "boot", KIND_WHOLE, USED_BY_SHOW, "N", NULL,
     "Take only the Nth run from a log of several.", 1, 1e6)
 SETTING(FAIL_ABOVE, "fail-above", KIND_REAL, USED_BY_COMPARE | USED_BY_VERSUS, "PERCENT", NULL,

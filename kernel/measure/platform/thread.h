@@ -2,8 +2,8 @@
  * a thread runs with that thread's FS base and MXCSR, and its system calls are passed to the thread. */
 #pragma once
 
-#include "kernel/measure/base/text.h"
 #include "kernel/measure/platform/fault.h"
+#include "kernel/measure/platform/launch.h"
 
 /* Stacks lie here in turn, so far from all else that no frame, however large, reaches other memory. */
 #define STACKS_START 0x100000000000U
@@ -53,4 +53,5 @@ struct linux_kernel {
     void (*visit_memory)(void (*visit)(const uint8_t *start, size_t size_bytes));
     /* The file that is mapped there, or "". */
     void (*name_file)(uint64_t address, char *out, size_t capacity);
+    void (*launch)(struct launch *launch);
 };

@@ -114,14 +114,16 @@ static void push_holes(struct process *process, struct process_layout layout) {
 }
 
 /* Lays the stack out as Linux does. The glue finds the holes behind the program's name, and its way back before it. */
-static const uint8_t *push_arguments(struct process *process, uint64_t interpreter_base) {
+static const uint8_t *push_arguments(struct process *process, uint64_t interpreter_base, const char *const *arguments) {
     static const char *const no_environment[] = {NULL};
     static const struct auxiliary no_more[] = {{AT_NULL}};
     const struct linux_kernel *kernel = process->job->env->platform->linux_kernel;
     const struct executable_header *header = &process->executable->header;
     const char *const *environment = kernel ? kernel->environment : no_environment;
     const struct auxiliary *more = kernel ? kernel->auxiliary : no_more;
-    size_t variables = 1, more_count = 1;
+    size_t variables = 1, more_count = 1, count = 0;
+    while (arguments && arguments[count])
+        count++;
     while (environment[variables - 1])
         variables++;
     while (more[more_count - 1].type != AT_NULL)
@@ -138,11 +140,13 @@ static const uint8_t *push_arguments(struct process *process, uint64_t interpret
                                     {AT_RANDOM, random},
                                     {AT_SECURE, 0},
                                     {AT_EXECFN, name}};
-    process->stack_top -= variables % 2 ? 0 : sizeof(uint64_t);
+    count = arguments ? count : 1;
+    process->stack_top -= (variables + count) % 2 * sizeof(uint64_t);
     push(process, more, more_count * sizeof *more);
     push(process, own, sizeof own);
     push(process, environment, variables * sizeof *environment);
-    const uint8_t *start = push(process, (uint64_t[]){1, name, 0}, 3 * sizeof(uint64_t));
+    push(process, arguments ? (const void *)arguments : (uint64_t[]){name, 0}, (count + 1) * sizeof(uint64_t));
+    const uint8_t *start = push(process, &count, sizeof count);
     process->stack_top -= START_FRAMES_BYTES;
     return start;
 }
@@ -159,7 +163,13 @@ static bool run_start_up(struct process *process, struct process_layout layout) 
     if (header->linking == LINKED_SHARED && !kernel->load_interpreter(header->interpreter, &first, &why))
         return job_conclude(process->job, STATUS_FAILED, "%s", why.text);
     push_holes(process, layout);
-    return enter(process, process_jump_code, first.entry, push_arguments(process, first.base));
+    return enter(process, process_jump_code, first.entry, push_arguments(process, first.base, NULL));
+}
+
+void process_run_whole(struct process *process, const char *const *arguments) {
+    process->kernel.start_ticks = job_now(process->job);
+    enter(process, process_jump_code, (uintptr_t)process->base + process->executable->header.entry,
+          push_arguments(process, 0, arguments));
 }
 
 static bool can_run(struct job *job, const struct executable_header *header) {
@@ -203,7 +213,7 @@ static bool take_memory(struct process *process, bool beside_another) {
                         (header->memory_bytes + STACK_BYTES) / MIB + 1, free_mib);
 }
 
-struct process *process_load(struct job *job, const struct executable *executable, bool beside_another,
+struct process *process_make(struct job *job, const struct executable *executable, bool beside_another,
                              struct process_layout layout) {
     const struct executable_header *header = &executable->header;
     const struct platform *platform = job->env->platform;
@@ -228,6 +238,14 @@ struct process *process_load(struct job *job, const struct executable *executabl
                                                : ACCESS_READ);
     if (platform->linux_kernel)
         platform->linux_kernel->prepare(beside_another);
+    return process;
+}
+
+struct process *process_load(struct job *job, const struct executable *executable, bool beside_another,
+                             struct process_layout layout) {
+    struct process *process = process_make(job, executable, beside_another, layout);
+    if (!process)
+        return NULL;
     if (!run_start_up(process, layout)) {
         process_unload(process);
         return NULL;

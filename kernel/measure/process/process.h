@@ -38,7 +38,8 @@ struct process {
     const char *untimed; /* What runs instead, or NULL. */
     struct call_set timed_calls;
     struct stand_in_kernel kernel;
-    struct fault fault; /* That ended the last untimed call, if one did. */
+    struct fault fault;  /* That ended the last untimed call, if one did. */
+    struct files *files; /* Of a whole program. */
     /* process_code.S knows the layout. */
     struct {
         uint64_t preserved[PRESERVED_REGISTERS], function, rsp;
@@ -53,6 +54,10 @@ struct process {
  * has failed or was skipped. The executable has to outlive the process. */
 struct process *process_load(struct job *job, const struct executable *executable, bool beside_another,
                              struct process_layout layout);
+/* The same in two steps, for a program that does not come back from main: however it ends, that fails the job. */
+struct process *process_make(struct job *job, const struct executable *executable, bool beside_another,
+                             struct process_layout layout);
+void process_run_whole(struct process *process, const char *const *arguments);
 /* For after the first call. Gives what it has allocated real pages, as the image does: where memory has only been read,
  * Linux maps one page of zeros over and over. */
 void process_settle(const struct process *process);

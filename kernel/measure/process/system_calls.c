@@ -1,24 +1,6 @@
 #include "kernel/measure/process/system_calls.h"
 
-/* clang-format off */
-enum {
-    SYS_WRITE = 1, SYS_OPEN = 2, SYS_FSTAT = 5, SYS_POLL = 7, SYS_MMAP = 9, SYS_MPROTECT = 10, SYS_MUNMAP = 11,
-    SYS_BRK = 12, SYS_SIGACTION = 13, SYS_SIGPROCMASK = 14, SYS_IOCTL = 16, SYS_WRITEV = 20, SYS_YIELD = 24,
-    SYS_MREMAP = 25, SYS_MADVISE = 28, SYS_GETPID = 39, SYS_CLONE = 56, SYS_FORK = 57, SYS_VFORK = 58, SYS_EXIT = 60,
-    SYS_KILL = 62, SYS_UNAME = 63, SYS_READLINK = 89, SYS_GETTIMEOFDAY = 96, SYS_SYSINFO = 99, SYS_GETUID = 102,
-    SYS_GETGID = 104, SYS_GETEUID = 107, SYS_GETEGID = 108, SYS_SIGALTSTACK = 131, SYS_MLOCK = 149, SYS_MUNLOCK = 150,
-    SYS_ARCH_PRCTL = 158, SYS_GETTID = 186, SYS_TKILL = 200, SYS_TIME = 201, SYS_FUTEX = 202, SYS_GETAFFINITY = 204,
-    SYS_SET_TID_ADDRESS = 218, SYS_CLOCK_GETTIME = 228, SYS_EXIT_GROUP = 231, SYS_TGKILL = 234, SYS_OPENAT = 257,
-    SYS_FSTATAT = 262, SYS_READLINKAT = 267, SYS_SET_ROBUST_LIST = 273, SYS_PRLIMIT = 302, SYS_GETRANDOM = 318,
-    SYS_RSEQ = 334, SYS_CLONE3 = 435,
-};
-/* clang-format on */
-enum { NO_SUCH_FILE = -2, BAD_DESCRIPTOR = -9, NO_MEMORY = -12, INVALID = -22, NOT_IMPLEMENTED = -38 };
-enum { PROT_EXEC = 4, MAP_FIXED = 0x10, MAP_ANONYMOUS = 0x20, MADV_DONTNEED = 4, ARCH_SET_FS = 0x1002 };
-enum { FUTEX_WAKE = 1, FUTEX_OPERATION = 0x7f, RLIMIT_STACK = 3, SIGNAL_ABORT = 6, LAST_STANDARD_STREAM = 2 };
-
-/* From a handler below, for a call that is not its own or that it cannot answer. */
-#define UNANSWERED INT64_MIN
+#include "kernel/measure/process/linux_numbers.h"
 
 /* A null pointer asks for nothing. Any other bad one faults, as the program's own access would. */
 static int64_t give(uint64_t address, const void *bytes, size_t length) {
@@ -68,18 +50,27 @@ static int64_t answer_memory(struct heap *heap, uint64_t number, const uint64_t 
     }
 }
 
-/* Every clock counts from the TSC's zero. */
-static int64_t answer_time(const struct job *job, uint64_t number, const uint64_t *argument) {
+/* Every clock counts from the start of a whole program, or else from the TSC's zero. */
+static int64_t answer_time(const struct stand_in_kernel *kernel, uint64_t number, const uint64_t *argument) {
+    const struct job *job = kernel->job;
     if ((number != SYS_CLOCK_GETTIME && number != SYS_GETTIMEOFDAY && number != SYS_TIME) || !known(job->env->tsc_hz))
         return UNANSWERED;
-    uint64_t ns = (uint64_t)job_nanoseconds(job, (double)job_now(job));
+    uint64_t ns = (uint64_t)((double)(job_now(job) - kernel->start_ticks) * (1e9 / program_clock_hz(job->env)));
     uint64_t parts[2] = {ns / 1000000000, ns % 1000000000 / (number == SYS_GETTIMEOFDAY ? 1000 : 1)};
     if (number == SYS_TIME)
         return (int64_t)parts[0] + give(argument[0], parts, sizeof *parts);
     return give(argument[number == SYS_CLOCK_GETTIME], parts, sizeof parts);
 }
 
-static int64_t keep_output(struct stand_in_kernel *kernel, const char *bytes, size_t length) {
+static int64_t keep_output(struct stand_in_kernel *kernel, uint32_t descriptor, const char *bytes, size_t length) {
+    struct launch *launch = kernel->launch;
+    if (launch && descriptor == REPORT_DESCRIPTOR && length <= LAUNCH_REPORT_BYTES - launch->report_bytes) {
+        memcpy(launch->report + launch->report_bytes, bytes, length);
+        launch->report_bytes += length;
+        kernel->output[0] = '\0'; /* It has got past whatever it complained of. */
+    }
+    if (launch && descriptor != STANDARD_ERROR)
+        return (int64_t)length;
     size_t room = sizeof kernel->output - 1, added = smaller_size(length, room);
     size_t held = strlen(kernel->output), kept = smaller_size(held, room - added);
     memmove(kernel->output, kernel->output + held - kept, kept);
@@ -92,14 +83,14 @@ static int64_t keep_output(struct stand_in_kernel *kernel, const char *bytes, si
 static int64_t answer_streams(struct stand_in_kernel *kernel, uint64_t number, const uint64_t *argument) {
     const struct span *pieces = (const struct span *)argument[1]; /* As struct iovec. */
     int64_t written = 0;
-    if ((uint32_t)argument[0] > LAST_STANDARD_STREAM)
+    if ((uint32_t)argument[0] > (kernel->launch ? REPORT_DESCRIPTOR : STANDARD_ERROR))
         return UNANSWERED;
     switch (number) {
     case SYS_WRITE:
-        return keep_output(kernel, (const char *)argument[1], argument[2]);
+        return keep_output(kernel, (uint32_t)argument[0], (const char *)argument[1], argument[2]);
     case SYS_WRITEV:
         for (size_t i = 0; i < argument[2]; i++)
-            written += keep_output(kernel, pieces[i].start, pieces[i].length);
+            written += keep_output(kernel, (uint32_t)argument[0], pieces[i].start, pieces[i].length);
         return written;
     case SYS_FSTAT: /* stdio asks how to buffer, and does without an answer. */
     case SYS_FSTATAT:
@@ -152,6 +143,7 @@ static int64_t answer_about_itself(struct stand_in_kernel *kernel, uint64_t numb
     case SYS_READLINKAT:
         return NO_SUCH_FILE;
     case SYS_RSEQ:
+    case SYS_PERSONALITY:
         return NOT_IMPLEMENTED;
     default:
         return UNANSWERED;
@@ -160,12 +152,14 @@ static int64_t answer_about_itself(struct stand_in_kernel *kernel, uint64_t numb
 
 static bool ends_it(struct stand_in_kernel *kernel, uint64_t number, const uint64_t *argument) {
     int signal = (int)argument[number == SYS_TGKILL ? 2 : 1];
+    kernel->has_succeeded = number == SYS_EXIT_GROUP && argument[0] == 0;
+    kernel->needs_threads = number == SYS_CLONE || number == SYS_CLONE3 || number == SYS_FORK || number == SYS_VFORK;
     if (number == SYS_EXIT || number == SYS_EXIT_GROUP)
         text_format(kernel->ending, sizeof kernel->ending, "it exited, with status %d", (int)argument[0]);
     else if (number == SYS_KILL || number == SYS_TKILL || number == SYS_TGKILL)
         text_format(kernel->ending, sizeof kernel->ending,
                     signal == SIGNAL_ABORT ? "it aborted" : "it raised signal %d", signal);
-    else if (number == SYS_CLONE || number == SYS_CLONE3 || number == SYS_FORK || number == SYS_VFORK)
+    else if (kernel->needs_threads)
         text_format(kernel->ending, sizeof kernel->ending,
                     "threads and processes need an OS, so run it under Linux: it called clone");
     return kernel->ending[0];
@@ -179,7 +173,7 @@ bool system_call_answer(struct stand_in_kernel *kernel, struct thread *thread, s
         return true;
     }
     int64_t result = answer_memory(&kernel->heap, number, argument);
-    result = result != UNANSWERED ? result : answer_time(kernel->job, number, argument);
+    result = result != UNANSWERED ? result : answer_time(kernel, number, argument);
     result = result != UNANSWERED ? result : answer_streams(kernel, number, argument);
     result = result != UNANSWERED ? result : answer_about_itself(kernel, number, argument);
     call->result = result;

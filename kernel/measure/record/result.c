@@ -73,7 +73,7 @@ static const struct field result_fields[] = {
     ITEMS(FIELD_LIST, levels, NULL, FIELD_STRUCT, 0, level_fields),
     ITEMS(FIELD_LIST, phases, NULL, FIELD_STRUCT, 0, phase_fields),
     ITEMS(FIELD_LIST, knees, NULL, FIELD_STRUCT, 0, knee_fields),
-    ITEMS(FIELD_LIST, cpus, NULL, FIELD_NUMBER), ITEMS(FIELD_LIST, pair_ns, NULL, FIELD_NUMBER),
+    ITEMS(FIELD_LIST, visit_cycles, NULL, FIELD_NUMBER), ITEMS(FIELD_LIST, cpus, NULL, FIELD_NUMBER), ITEMS(FIELD_LIST, pair_ns, NULL, FIELD_NUMBER),
 
     NUMBER(result, seconds), ITEMS(FIELD_MAP, events, NULL, FIELD_NUMBER, offsetof(struct named_number, value)),
     STRUCT("frequency", frequency, frequency_fields), {0}};

@@ -91,6 +91,7 @@ struct result {
     double ticks, ns, cycles, cycles_low, cycles_high, cycles_by_chains, copies;
     const char *cycles_from;
     double visits, visits_agreeing;
+    LIST_OF(double) visit_cycles;
     LIST_OF(struct speed) speeds;
     struct distribution in_ticks, in_cycles; /* `in_ticks.samples` counts the samples of either. */
     LIST_OF(struct metric) metrics;

@@ -19,9 +19,10 @@ struct run {
     bool stopped;           /* The platform may set this in `emit`. No further benchmark is then begun. */
 };
 
-/* How long one sample may take before it counts as hung. */
+/* How long one sample, or one launch of a suite, may take before it counts as hung. */
 static inline double run_stall_seconds(const struct plan *plan) {
-    return plan_given(plan, SETTING_TIMEOUT) ? plan_number(plan, SETTING_TIMEOUT) : 5;
+    double usual = plan_given(plan, SETTING_SUITE_BASE64) ? 30 : 5;
+    return plan_given(plan, SETTING_TIMEOUT) ? plan_number(plan, SETTING_TIMEOUT) : usual;
 }
 
 /* Identifies the machine and calibrates. The plan must have passed select_check. */

@@ -1,10 +1,11 @@
 #include "kernel/measure/run/select.h"
 
 #include "kernel/measure/base/maths.h"
+#include "kernel/measure/suites/suite.h"
 
 extern const struct benchmark_family __start_benchmarks[], __stop_benchmarks[]; /* NOLINT: the linker's names. */
 
-/* Goes through the user's own benchmarks, and then the built-in ones. */
+/* Goes through the user's own benchmarks, those of the user's suite, and then the built-in ones. */
 struct walk {
     const struct user_code *user;
     struct span pattern; /* Decides which generated families are entered. */
@@ -15,7 +16,13 @@ struct walk {
     size_t passed;                         /* How many came before them, entered or not. */
     const char *name;
     char made_name[GENERATED_NAME_BYTES];
+    struct code suite; /* What is left of it. */
+    struct suite_item item;
 };
+
+static bool is_in_suite(const struct walk *walk) {
+    return !walk->family && walk->index > walk->user->count;
+}
 
 static const struct generated_family *generator_of(const struct benchmark_family *family) {
     return family && family->count == 0 ? (const struct generated_family *)family->first : NULL;
@@ -34,14 +41,18 @@ static bool asks_for(struct span pattern, const struct generated_family *family)
 static bool walk_on(struct walk *walk) {
     for (;;) {
         const struct generated_family *generator = generator_of(walk->family);
-        size_t size = walk->family ? size_of(walk->family) : walk->user->count;
+        size_t size = walk->family ? size_of(walk->family) : walk->user->count + walk->user->suite_count;
         if (walk->index < size && (!generator || walk->everywhere || asks_for(walk->pattern, generator))) {
             if (generator)
                 generator->name(walk->index, walk->made_name);
-            walk->name = generator      ? walk->made_name
-                         : walk->family ? walk->family->first[walk->index].name
-                                        : walk->user->benchmarks[walk->index].benchmark.name;
-            walk->index++;
+            size_t index = walk->index++;
+            walk->suite = index == walk->user->count ? plan_bytes(walk->user->plan, SETTING_SUITE_BASE64) : walk->suite;
+            if (is_in_suite(walk))
+                suite_take(&walk->suite, ITEM_BENCHMARK, &walk->item);
+            walk->name = generator           ? walk->made_name
+                         : walk->family      ? walk->family->first[index].name
+                         : is_in_suite(walk) ? walk->item.name
+                                             : walk->user->benchmarks[index].benchmark.name;
             return true;
         }
         walk->passed += size;
@@ -119,7 +130,8 @@ static bool is_unwanted_check(const struct walk *walk) {
 
 static bool walk_to_match(struct walk *walk) {
     while (walk_on(walk))
-        if (glob_matches(walk->pattern, walk->name) && !is_unwanted_alias(walk) && !is_unwanted_check(walk))
+        if ((glob_matches(walk->pattern, walk->name) && !is_unwanted_alias(walk) && !is_unwanted_check(walk)) ||
+            (is_in_suite(walk) && glob_matches(walk->pattern, (const char *)walk->item.data.bytes)))
             return true;
     return false;
 }
@@ -167,7 +179,7 @@ static bool check_sweep(const struct plan *plan, const struct user_code *user, s
 
 bool select_check(const struct plan *plan, struct reason *why) {
     static struct user_code user; /* Too large for the firmware's stack. Nothing in it is used again. */
-    if (!user_code_read(plan, &user, why))
+    if (!suite_check(plan, why) || !user_code_read(plan, &user, why))
         return false;
     struct span pattern;
     for (struct span rest = span_of(plan_text(plan, SETTING_RUN)); span_next_word(&rest, &pattern);) {
@@ -192,12 +204,14 @@ static const struct benchmark *benchmark_at(const struct walk *walk, struct aren
     size_t index = walk->index - 1;
     if (generator_of(walk->family))
         return generator_of(walk->family)->make(index, arena);
+    if (is_in_suite(walk))
+        return suite_benchmark(walk->user->plan, &walk->item, arena);
     return walk->family ? &walk->family->first[index] : &walk->user->benchmarks[index].benchmark;
 }
 
-static bool select_matches(const struct plan *plan, struct arena *arena, bool *taken, struct selection *out) {
+static bool select_matches(const char *patterns, struct arena *arena, bool *taken, struct selection *out) {
     struct span pattern;
-    for (struct span rest = span_of(plan_text(plan, SETTING_RUN)); span_next_word(&rest, &pattern);)
+    for (struct span rest = span_of(patterns); span_next_word(&rest, &pattern);)
         for (struct walk walk = walk_for(&out->user, pattern); walk_to_match(&walk);) {
             bool *is_taken = &taken[walk.passed + walk.index - 1];
             if (*is_taken || is_hidden(&walk))
@@ -213,13 +227,18 @@ static bool select_matches(const struct plan *plan, struct arena *arena, bool *t
 bool selection_make(const struct plan *plan, struct arena *arena, struct selection *out, struct reason *why) {
     const struct user_code *user = &out->user;
     user_code_read(plan, &out->user, &(struct reason){0});
-    size_t total = user->count;
+    size_t total = user->count + user->suite_count;
     for (const struct benchmark_family *family = __start_benchmarks; family < __stop_benchmarks; family++)
         total += size_of(family);
     out->count = 0;
     out->benchmarks = ARENA_ARRAY(arena, const struct benchmark *, total);
     bool *taken = ARENA_ARRAY(arena, bool, total), picked[ORIGIN_COUNT] = {false};
-    if (!out->benchmarks || !taken || !select_matches(plan, arena, memset(taken, 0, total), out))
+    bool fits =
+        out->benchmarks && taken && select_matches(plan_text(plan, SETTING_RUN), arena, memset(taken, 0, total), out);
+    bool takes_suite = user->suite_count > 0;
+    for (size_t i = 0; fits && i < user->suite_count; i++)
+        takes_suite &= !taken[user->count + i];
+    if (!fits || (takes_suite && !select_matches(SUITE_PREFIX "*", arena, taken, out)))
         return fail(why, "%zu KiB of memory is too little for so many benchmarks", arena->size_bytes / KIB);
 
     for (size_t i = 0; i < user->count; i++)

@@ -17,7 +17,7 @@ struct selection {
 bool glob_matches(struct span pattern, const char *name);
 /* Refuses a pattern that matches nothing, with near names, and settings that contradict each other. */
 bool select_check(const struct plan *plan, struct reason *why);
-/* In the order of the patterns, each benchmark once. The user's own snippet, snippet file and C file are each
+/* In the order of the patterns, each benchmark once. The user's own snippet, snippet file, C file and suite are each
  * selected whole, last, unless a pattern picks from them. A snippet hides a built-in benchmark of its name.
  * `out` points into the arena. */
 bool selection_make(const struct plan *plan, struct arena *arena, struct selection *out, struct reason *why);

@@ -5,6 +5,7 @@
 #include "kernel/measure/functions/leak.h"
 #include "kernel/measure/functions/rivals.h"
 #include "kernel/measure/methods/fixed_shape.h"
+#include "kernel/measure/plan/suite.h"
 #include "kernel/measure/versus/entries.h"
 
 static const struct user_benchmark *user_of(const struct job *job) {
@@ -194,8 +195,10 @@ static bool pair_up(const struct plan *plan, struct user_code *out, struct reaso
 
 bool user_code_read(const struct plan *plan, struct user_code *out, struct reason *why) {
     out->count = 0;
+    out->suite_count = suite_count(plan, ITEM_BENCHMARK);
+    out->plan = plan;
     return read_asm(plan, out, why) && read_snippet_file(plan, out, why) && read_functions(plan, out, why) &&
-           (!plan_flag(plan, SETTING_VERSUS) || pair_up(plan, out, why));
+           (!plan_flag(plan, SETTING_VERSUS) || out->suite_count > 0 || pair_up(plan, out, why));
 }
 
 size_t user_code_memory(const struct plan *plan) {
@@ -203,6 +206,7 @@ size_t user_code_memory(const struct plan *plan) {
     size_t functions = functions_memory(plan);
     size_t samples = (size_t)larger(plan_number(plan, SETTING_SAMPLES), 0) * PER_SAMPLE_BYTES;
     size_t total = snippet_memory(plan) + fixed_shape_memory(plan) + (plan_given(plan, SETTING_EVENTS) ? 5 * MIB : 0);
+    total += plan_given(plan, SETTING_SUITE_BASE64) ? 2 * LAUNCH_REPORT_BYTES : 0;
     bool by_counter = !plan_is(plan, SETTING_TIMER, settings[SETTING_TIMER].fallback);
     if (functions > 0) /* The empty function is a second benchmark. */
         return total + functions + 5 * MIB + 2 * samples;

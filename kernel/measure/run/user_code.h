@@ -29,7 +29,9 @@ struct user_benchmark {
 /* Large, and full of pointers into itself. */
 struct user_code {
     struct user_benchmark benchmarks[USER_BENCHMARK_LIMIT];
-    size_t count, rival_count;  /* The second: in each race of `versus`. */
+    size_t count, rival_count; /* The second: in each race of `versus`. */
+    size_t suite_count;        /* Those of a suite are made only when they are selected. */
+    const struct plan *plan;
     struct sweep_setting sweep; /* The one that the functions were compiled for. */
 };
 

@@ -111,7 +111,10 @@ struct table_cell *lay_out_cost(struct entry *entry) {
     entry->section = section_for(entry->layout->view, PLACE_COSTS, "");
     bool is_call = span_is(span_head(span_of(label.text), 2), "c.");
     struct reason corner;
-    text_format(corner.text, sizeof corner.text, "%s%s", is_call ? "Average call" : "Per copy",
+    text_format(corner.text, sizeof corner.text, "%s%s",
+                is_call                   ? "Average call"
+                : is_of_suite(label.text) ? "Per iteration"
+                                          : "Per copy",
                 side[0] ? "" : emulation_words(run));
     struct view_table *table = section_table(entry->section, corner.text);
     bool continues = run->continues && table->rows.last;

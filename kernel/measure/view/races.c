@@ -91,6 +91,17 @@ static void add_to_race(struct layout *layout, struct view_section *section, str
                                  : view_text(view, "%s, %s", text_or(layout->title, ""), it.new.name);
 }
 
+/* A suite has many races, so each gets one row. */
+static void add_to_suite(struct view_section *section, const char *label, const struct judgement *it) {
+    const char *unit = known(it->new.ticks) ? "ticks" : "cycles";
+    struct table_row *row = table_row_add(section_table(section, "Per iteration"), label, 0);
+    row_put(row, (struct heading){unit, "old"}, figure_fitted(cost_of(&it->old, 0, false).y).text);
+    row_put(row, (struct heading){unit, "new"}, figure_fitted(cost_of(&it->new, 0, false).y).text);
+    row_put(row, (struct heading){"", .rank = 1, .holds_words = true}, judgement_verdict(it, "old", "new").text);
+    if (it->reason)
+        section_remark(section, text_equal(it->verdict, "undecided") ? it->verdict : "note", label, it->reason, false);
+}
+
 void layout_judgement(struct layout *layout, const struct run_terms *run, const struct judgement *judgement) {
     struct view *view = layout->view;
     const char *timer = run->has_several_timers ? view_text(view, " under %s", layout->timer) : "";
@@ -98,7 +109,10 @@ void layout_judgement(struct layout *layout, const struct run_terms *run, const 
         view_text(view, "%s%s", run_label(run, label_with(judgement->name, judgement->params).text).text, timer);
     struct sweep_place place = sweep_place_of(run, judgement->params);
     struct view_section *section;
-    if (text_equal(judgement->type, "versus")) {
+    if (is_of_suite(judgement->name)) {
+        section = section_for(view, PLACE_VERDICTS, "");
+        add_to_suite(section, label, judgement);
+    } else if (text_equal(judgement->type, "versus")) {
         const char *race = place.axis ? view_text(view, "%s by %s%s%s%s", run_label(run, judgement->name).text,
                                                   place.axis, place.numbers[0] ? ", " : "", place.numbers, timer)
                                       : label;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "kernel/measure/base/maths.h"
+#include "tools/os/linux/launch.h"
 #include "tools/os/os.h"
 
 enum { OURS_LIMIT = 256, HEADERS_LIMIT = 32, PAGES_AT_ONCE = 4096 };
@@ -182,8 +183,8 @@ static void name_file(uint64_t address, char *out, size_t capacity) {
 const struct linux_kernel *os_linux_kernel(void) {
     static const uint64_t passed_on[] = {AT_SYSINFO_EHDR, AT_HWCAP2, AT_MINSIGSTKSZ, AT_CLKTCK};
     static struct auxiliary auxiliary[COUNT_OF(passed_on) + 1];
-    static struct linux_kernel kernel = {NULL,        auxiliary,        prepare,      release,
-                                         back_memory, load_interpreter, visit_memory, name_file};
+    static struct linux_kernel kernel = {NULL,         auxiliary, prepare,       release, back_memory, load_interpreter,
+                                         visit_memory, name_file, launch_plainly};
     for (size_t i = 0, count = 0; i < COUNT_OF(passed_on); i++)
         if (getauxval(passed_on[i]))
             auxiliary[count++] = (struct auxiliary){passed_on[i], getauxval(passed_on[i])};

@@ -1,0 +1,17 @@
+/* One run of a whole program, from its start to its exit. */
+#pragma once
+
+#include "kernel/measure/base/text.h"
+
+/* What the program writes to this file comes back. */
+#define LAUNCH_REPORT_PATH "/proc/self/fd/3"
+#define LAUNCH_REPORT_BYTES (4 * MIB)
+enum { LAUNCH_ARGUMENTS_LIMIT = 10 };
+
+struct launch {
+    const char *arguments[LAUNCH_ARGUMENTS_LIMIT]; /* The first is its path, and the last NULL. */
+    char *report;                                  /* Has room for LAUNCH_REPORT_BYTES. */
+    size_t report_bytes;
+    bool slept;        /* It gave up the CPU of its own accord, or had threads. */
+    struct reason why; /* Empty if it exited with 0. */
+};
