@@ -108,11 +108,15 @@ bool has_time_outside(struct study *study) {
     return study->step_count > 0 && is_below(tried(study, AS_IT_IS), MUCH_LESS, &study->own);
 }
 
+/* 0 unless it is large and beyond doubt. */
+static double saving(struct finding before, struct finding after) {
+    return after.value < MUCH_LESS * before.value && after.high < before.low ? before.value - after.value : 0;
+}
+
 /* The copy has nothing to mispredict or to miss. The trace names the suspects, and short calls tell them apart. */
 static struct explanation limit_outside(const struct study *study, struct finding copy) {
     struct finding own = study->own, small = study->small;
-    double learning = study->learnt.high < MUCH_LESS * small.low ? small.value - study->learnt.value : 0;
-    double shrinking = small.high < MUCH_LESS * own.low ? own.value - small.value : 0;
+    double learning = saving(small, study->learnt), shrinking = saving(own, small);
     struct explanation branches = mispredictions(study->irregular, copy);
     struct explanation memory = misses(study->far_reaching, shrinking > 0 ? small : copy);
     if ((study->has_system_calls || study->has_subnormals) && learning == 0)
@@ -152,7 +156,8 @@ static struct explanation limit_of(struct study *study) {
                    : unknown_because("fixing its jumps saves under a cycle for each, as moving them could too");
     if (is_below(cached, MUCH_LESS, whole))
         return misses(study->accesses, *cached);
-    if (is_below(whole, MUCH_LESS, &study->own) || is_below(&study->own, MUCH_LESS, whole))
+    bool is_close = study->own.value > LIFTED * whole->value; /* A shared core would not do that by chance. */
+    if (is_below(whole, MUCH_LESS, &study->own) || (!is_close && is_below(&study->own, MUCH_LESS, whole)))
         return unknown_because("a copy of it takes another time, so experiments on the copy show nothing");
     return limit_in_core(study, whole);
 }
