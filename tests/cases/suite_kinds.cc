@@ -54,6 +54,13 @@ static void Sleeps(State &state) {
 }
 BENCHMARK(Sleeps);
 
+static void Removed(State &state) {
+    for (auto _ : state) {
+    }
+}
+BENCHMARK(Removed);
+BENCHMARK(Multiplies)->Name("Brief")->Iterations(2);
+
 static void BadError(State &state) {
     state.SkipWithError("no such device");
 }

@@ -4,7 +4,7 @@ load common
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    c++ -O1 "$ROOT/tests/cases/suite_kinds.cc" -lbenchmark -o kinds
+    c++ -O2 "$ROOT/tests/cases/suite_kinds.cc" -lbenchmark -o kinds
     mkdir data
     echo 50 >data/steps.txt
 }
@@ -39,19 +39,22 @@ END
 
 @test "a suite's kinds of benchmark come through, and those that go wrong lose nothing else" {
     run -1 baretick run --suite kinds --budget 0.01 --timeout 3 -o out.jsonl --benchmark-json out.json --markdown out.md
-    holds out.jsonl '(results | length) == 11 and last.type == "end"'
+    holds out.jsonl '(results | length) == 13 and last.type == "end"'
     holds out.jsonl 'result("suite.Multiplies") | .ns > 100 and .ns < 100000 and .metrics.links.value == 1000
         and .metrics.bytes_per_second.value > 0 and .metrics.unknown == null and (.notes | index("a chain"))'
     holds out.jsonl 'result("suite.Data/Steps").metrics.steps.value == 50'
     holds out.jsonl 'result("suite.Add<int, char *>/1/repeats:3").ns > 0 and result("suite.Threads/1/threads:2").ns > 0'
     holds out.jsonl 'result("suite.ByHand/1/manual_time/again:1").ns | . > 5e5 and . < 2e6'
     holds out.jsonl 'result("suite.Sleeps").ns > 5e5'
+    holds out.jsonl 'result("suite.Brief/iterations:2") | .status == "noisy" and (.reason | test("raise its Iterations"))'
     says "it reported an error: no such device"
     says "it crashed: Aborted; it printed: giving up"
     holds out.jsonl 'result("suite.BadHang").reason | test("timed out")'
     jq -e '.context.caches and (.context.without_a_time | length) == 3 and (.benchmarks | length >= 8 and
         all(.run_type == "iteration" and .iterations > 0 and .real_time > 0 and .cpu_time > 0 and .time_unit == "ns"))' out.json
     grep -F '<code>suite.BadError</code>' out.md
+
+    run -0 baretick versus kinds kinds --run removed --fail-above 50 --budget 0.01
 
     run -0 baretick list --suite kinds 'add<*>/1/*' suite.data/steps
     [[ ${#lines[@]} == 2 ]]

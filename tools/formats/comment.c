@@ -65,6 +65,8 @@ static void add_result(struct view *view, const struct comparison *comparison, c
                 !of->results[side]            ? "no such result"
                 : result->status == STATUS_OK ? ""
                                               : status_name(result->status));
+    if (!known(result->ticks) && known(result->in_ticks.median))
+        text_append(words, sizeof words, "%smedian %.0f ticks", words[0] ? "; " : "", result->in_ticks.median);
     describe_metrics(result, true, words, sizeof words);
     describe_findings(result, words, sizeof words);
     put_words(row, is_judged ? verdict.words : words, text_or(result->warning, result->reason));

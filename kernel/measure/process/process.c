@@ -281,7 +281,7 @@ void process_unload(struct process *process) {
         result->unanswered_calls = result_text(result, "%s", names);
         struct reason why;
         fail(&why, "the image cannot answer these system calls, so they failed: %s%s%s; run it under Linux", names,
-             kernel->first_path[0] ? ". It has no files, such as " : "", kernel->first_path);
+             kernel->first_path[0] ? ". It cannot open " : "", kernel->first_path);
         if (was_measured(result))
             job_conclude(process->job, STATUS_SKIPPED, "%s", why.text);
         else

@@ -15,6 +15,7 @@ enum { REPETITIONS = 7 };
  * to the library's own default. */
 enum { MANY_ITERATIONS = 32, FEW_ITERATIONS = 4 };
 #define LOOP_SECONDS_MOST 0.5
+#define ITERATIONS_MOST 1e9 /* The library stops there, or in later releases beyond. */
 /* An emulator's clock has any rate, so there a loop takes so many empty intervals. */
 #define EMULATED_LOOP_INTERVALS 2e5
 #define MOVED_NOTE                                                                                                     \
@@ -30,6 +31,7 @@ struct suite_benchmark {
 
 struct suite_state {
     double loop_seconds, repetitions; /* 0 until the first launch. */
+    bool is_brief;                    /* The last loop took far less than that. */
     bool stayed_awake[SIDES];         /* In some launch. So it is the OS that takes the core away in others. */
     double row_figure;                /* Of the launch that is most like the others... */
     char row[ROW_BYTES];              /* ...and what it reported. */
@@ -122,8 +124,11 @@ static bool launch_once(struct job *job, size_t side, struct outcome *out) {
         span_is(row_text(row, "run_type"), "iteration") ? plain_number(row_text(row, "iterations")) : UNKNOWN;
     double seconds = iteration_nanoseconds(job, side, row) / 1e9;
     *out = (struct outcome){row, seconds, iterations * seconds};
+    state->is_brief = out->loop_seconds < state->loop_seconds / 4;
     out->was_cut_short =
-        out->loop_seconds < state->loop_seconds / 4 && !(item_of(job)->head.traits & BENCHMARK_OWN_LENGTH);
+        state->is_brief && iterations < ITERATIONS_MOST && !(item_of(job)->head.traits & BENCHMARK_OWN_LENGTH);
+    if (state->is_brief && iterations >= ITERATIONS_MOST) /* The compiler has removed the loop. Two such are equal. */
+        out->seconds = 1e-15;
     return was_measured(job->result) && check_row(job, &launch, row) && job_heartbeat(job, 0);
 }
 
@@ -194,6 +199,8 @@ static void measure_alone(struct job *job) {
     report_estimate(job, &estimate);
     if (is_timed_by_hand(job))
         job_note(job, "this is the time that it gave to SetIterationTime");
+    else if (state->is_brief && !job->env->cpu.emulated && item_of(job)->head.traits & BENCHMARK_OWN_LENGTH)
+        job_conclude(job, STATUS_NOISY, "its loop is so brief that reading the clock counts too; raise its Iterations");
     else if (!*state->stayed_awake)
         job_note(job, "the program sleeps or has threads, so this is real time, and cycles are of one core's clock");
 }
