@@ -23,7 +23,7 @@ export -f run_job
 # Those that boot the most come first, and the small parts fill the gaps at the end.
 list_jobs() {
     [[ ${1-} == --unit ]] ||
-        grep -cE -- '--on qemu|boot_stick|degraded|good_runs|as_user|qemu ' tests/e2e/*.bats | sort -t : -k 2 -rn | cut -d : -f 1
+        grep -cE -- '--on qemu|boot_stick|degraded|good_runs|as_user|qemu ' tests/{e2e,code}/*.bats | sort -t : -k 2 -rn | cut -d : -f 1
     seq 0 $((UNIT_PARTS - 1))
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Code with its real libraries, in C, C++ and Rust, and what it is given. `make bench` scores the timings.
-load common
+load ../e2e/common
 
 EXAMPLES=$ROOT/examples
 

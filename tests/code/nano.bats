@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `baretick nano`. Only the emulator's timings are asserted; `make bench` scores the real ones.
 # shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
-load common
+load ../e2e/common
 
 NUMBER='-?[0-9]+\.[0-9]{2}'
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Google Benchmark suites. Only differences of many times are asserted, but under --icount; `make bench` scores the rest.
-load common
+load ../e2e/common
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

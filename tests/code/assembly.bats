@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Assembly as it is found, and sweeps. Real timings are not asserted here.
-load common
+load ../e2e/common
 
 # measure ARGUMENT...: a few samples into r.jsonl.
 measure() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `versus` as a command. Only differences of many times are asserted; `make bench` scores its resolution.
-load common
+load ../e2e/common
 
 @test "versus finds the one function of two files, or names those to choose from" {
     echo 'static int loop(void) { volatile int i = 0; while (i < 999) i++; return 1; }' >old.c

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # How functions of any signature get their arguments, and how they are built. Only what they return is asserted.
-load common
+load ../e2e/common
 
 QUICK=(--samples 8 -o r.jsonl)
 

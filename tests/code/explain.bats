@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `explain` as a command. A loaded machine may leave a limit unknown, but never wrong; `make bench` scores the answers.
-load common
+load ../e2e/common
 
 ANSWER='map(select(.type == "explain")) | first'
 

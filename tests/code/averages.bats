@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What a function costs over a series of calls. Exact figures come from --icount; on this CPU only differences of many
 # times are asserted, and tests/bench/averages.sh scores the rest.
-load common
+load ../e2e/common
 
 # Each call takes `each` passes of a loop of two instructions, and each PERIODth one `rare` more.
 write_spiky() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # C functions, snippet files and counters. Real timings are not asserted here; `make bench` scores them.
-load common
+load ../e2e/common
 
 EXAMPLES=$ROOT/examples
 
