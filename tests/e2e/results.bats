@@ -190,7 +190,8 @@ catalogue() {
     cmp again.jsonl "$SAMPLES/stick-0.2.jsonl"
     says "returned 5050"
     run -0 baretick run --plan "$SAMPLES/stick-0.2.cfg" 'mine.*' -o r.jsonl
-    local own='select(.type == "result" and (.name | test("^(asm|mine|c)\\b")) and .name != "mine.cr3") | [.name, .code, .returned]'
+    local own='select(.type == "result" and (.name | test("^(asm|mine|c)\\b")) and .name != "mine.cr3")
+        | [.name, .returned // .code]' # A function's hash covers the code that calls it, which is each release's own.
     diff <(jq -c "$own" r.jsonl | sort) <(jq -c "$own" again.jsonl | sort)
 }
 

@@ -53,7 +53,8 @@ static inline double record_metric(const struct value *result, const char *name)
 
 /* Returns how many points the member holds, 0 if it is missing. */
 static inline size_t value_points(const struct value *object, const char *key, const struct point **points) {
+    static const struct point none[64];
     const struct value *member = value_get(object, key);
-    *points = member && member->kind == VALUE_POINTS ? member->points : NULL;
-    return *points ? member->point_count : 0;
+    *points = member && member->kind == VALUE_POINTS ? member->points : none;
+    return *points != none ? member->point_count : 0;
 }

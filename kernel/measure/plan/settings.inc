@@ -39,9 +39,9 @@ SETTING(BYTES, "bytes", KIND_NUMBERS, USED_BY_PLAN, "LIST", NULL,
     "Call each function with a random buffer of each of these sizes.", .rare = true,
     .common = "run versus leak image explain")
 SETTING(INPUT, "input", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FILE", NULL,
-    "Put this file in the first buffer. n is its size.", .common = "versus")
+    "Put this file in the first buffer. n is its size.")
 SETTING(SETUP, "setup", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "NAME", NULL,
-    "A function with the same parameters, called untimed before each call.", .common = "versus leak")
+    "A function with the same parameters, called untimed before each call.", .common = "leak")
 SETTING(FRESH, "fresh", KIND_FLAG, USED_BY_PLAN, "", "yes",
     "New contents in the buffers before each call. --no-fresh repeats the same ones.", .shapes_results = true, .rare = true)
 SETTING(COLD, "cold", KIND_FLAG, USED_BY_PLAN, "", "no",
@@ -58,7 +58,7 @@ SETTING(TOLERANCE, "tolerance", KIND_REAL, USED_BY_PLAN, "REL", NULL,
 SETTING(VERSUS, "versus", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Set by 'baretick versus'.", .rare = true)
 SETTING(CC, "cc", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "COMPILER", NULL,
-    "The compiler, in place of $CC and $CXX. versus compares several.", .repeats = true, .common = "versus")
+    "The compiler, in place of $CC and $CXX. versus compares several.", .repeats = true)
 SETTING(CFLAGS, "cflags", KIND_TEXT, USED_BY_RUN | USED_BY_BAKE, "FLAGS", NULL,
     "Flags for the compiler. They override the default -O2. versus compares several sets.", .repeats = true,
     .common = "run versus leak image explain")
@@ -126,7 +126,7 @@ SETTING(ONCE, "once", KIND_FLAG, USED_BY_PLAN, "", "no",
 SETTING(ESTIMATORS, "estimators", KIND_FLAG, USED_BY_PLAN, "", "no",
     "Show what other estimators make of the same samples.")
 SETTING(VERBOSE, "verbose", KIND_FLAG, USED_BY_PLAN | USED_BY_SHOW | USED_BY_COMPARE, "", "no",
-    "Also print the machine, its clocks, the samples and every reason.", .common = "run versus leak explain")
+    "Also print the machine, its clocks, the samples and every reason.", .common = "run leak explain")
 SETTING(HISTOGRAMS, "histograms", KIND_FLAG, USED_BY_PLAN | USED_BY_SHOW, "", "no",
     "Draw every result's histogram.")
 SETTING(STRICT, "strict", KIND_FLAG, USED_BY_PLAN, "", "no",
@@ -138,7 +138,7 @@ SETTING(THRESHOLD, "threshold", KIND_WHOLE, USED_BY_PLAN, "NANOSECONDS", "1000",
 SETTING(ISOLATION, "isolation", KIND_CHOICE, USED_BY_HOSTED, "none|pinned|realtime", "none",
     "Pin to one CPU. realtime also raises the priority and, under Linux, locks memory.", .shapes_results = true)
 SETTING(CPU, "cpu", KIND_WHOLE, USED_BY_PLAN, "N", NULL,
-    "The CPU to measure on, from 0.", 0, 1023, true, .common = "run versus leak image")
+    "The CPU to measure on, from 0.", 0, 1023, true, .common = "run leak image")
 SETTING(FIRMWARE, "firmware", KIND_CHOICE, USED_BY_IMAGE, "exit|keep", "exit",
     "Leave the firmware, or keep it for the keyboard and to save results on the stick.", .shapes_results = true,
     .common = "image")

@@ -14,14 +14,15 @@ struct series {
     /* Optional, and untimed: before each sample. False if it has concluded the job. */
     bool (*prepare)(struct job *job, void *ctx);
     void *ctx;
-    bool discounts_waits;      /* Takes off a long sample the time in which an OS ran something else. */
     const struct tally *tally; /* Optional: the counters that its program reads... */
     uint64_t *const *counted;  /* ...and for each of them, room as in `ticks`. */
 
     size_t count; /* Samples so far. The next goes to `ticks[count]`. */
     uint64_t least;
-    struct busy_time busy; /* For `discounts_waits`. */
-    bool was_short;
+
+    bool discounts_waits; /* Takes off a long sample the time in which an OS ran something else. */
+    bool was_short;       /* These two are for that. */
+    struct busy_time busy;
 };
 
 struct rounds {

@@ -29,8 +29,9 @@ double level_of(uint64_t *ticks, size_t count, double step_ticks, bool at_floor)
         return UNKNOWN;
     sort_ticks(ticks, count);
     double centre = (double)ticks[at_floor ? count / 8 : (count - 1) / 2], window = floor_window(centre, step_ticks);
+    uint64_t quartile_range = ticks[(count - 1) * 3 / 4] - ticks[count / 4];
     if (!at_floor)
-        window = larger(window, QUARTILE_RANGES * (double)(ticks[(count - 1) * 3 / 4] - ticks[count / 4]));
+        window = larger(window, QUARTILE_RANGES * (double)quartile_range);
     struct moments near = {0};
     for (size_t i = 0; i < count; i++)
         if (absolute((double)ticks[i] - centre) <= window)

@@ -206,7 +206,7 @@ struct interval estimate_ratio(const struct visits *new, const struct visits *ol
     }
     *was_quiet = basis <= UNHARMED_VISITS;
     take_readings(old, new, basis, idle, &olds);
-    for (size_t i = 0; i < ratios.count; i++)
+    for (size_t i = 0; i < smaller_size(ratios.count, olds.count); i++)
         ratios.values[i] = larger(ratios.values[i] + added, 0) / larger(olds.values[i] + added, 0x1p-20);
     struct interval ratio = bound_median(&ratios, ratio_tail(family));
     if (ratios.count < ratio_readings_least(family))

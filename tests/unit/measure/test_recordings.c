@@ -143,7 +143,8 @@ static void check_parts(const char *path) {
     struct estimate estimates[BENCHMARKS_LIMIT];
     uint64_t seed = 5;
     for (int trial = 0; trial < 200; trial++) {
-        replay(next_random(&seed) % recording.visit_count / 2, 0.25 + 0.75 * random_share(&seed), &seed, estimates);
+        replay(next_random(&seed) % (recording.visit_count / 2 + 1), 0.25 + 0.75 * random_share(&seed), &seed,
+               estimates);
         for (size_t i = 0; i < recording.benchmark_count; i++) {
             size_t *counts = estimates[i].doubt ? doubted : trusted;
             if (estimates[i].doubt == DOUBT_FEW)
