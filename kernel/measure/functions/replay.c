@@ -132,6 +132,16 @@ static void time_calls(struct replay *replay, struct callee *callee, uint8_t *ch
     platform->protect(platform->ctx, chain_page, PAGE_BYTES, ACCESS_DATA);
 }
 
+/* 0 where it may have others, on a heap, or too many to look at. */
+static uint64_t hash_variables(const struct process *process) {
+    const struct executable_header *header = &process->executable->header;
+    uint64_t hash = header->linking == LINKED_ALONE && header->memory_bytes <= MIB ? HASH_START : 0;
+    for (const struct segment *s = header->segments; hash && s < header->segments + header->segment_count; s++)
+        if (s->rights & SEGMENT_WRITABLE)
+            hash = hash_bytes(hash, process->base + s->at, s->memory_bytes);
+    return hash;
+}
+
 /* Each run lies on other pages than the last, so no predictor knows its branches. */
 static void run(void *argument) {
     struct replay *replay = argument;
@@ -143,8 +153,11 @@ static void run(void *argument) {
         return;
     callee.process->thread.watched = false; /* Seeing a system call takes longer than making it. */
     replay->is_single = callee.is_single;
-    if (make_first_call(replay, &callee) && replay->count > 0)
+    if (make_first_call(replay, &callee) && replay->count > 0) {
+        uint64_t variables = replay->seeks_state ? hash_variables(callee.process) : 0;
         time_calls(replay, &callee, (uint8_t *)align_up((uintptr_t)pages, PAGE_BYTES));
+        replay->has_state = variables == 0 || variables != hash_variables(callee.process);
+    }
     callee_close(&callee);
 }
 

@@ -18,10 +18,11 @@ struct replay {
      */
     double usual_ticks, most_ticks;
     size_t calls_wanted;
+    bool seeks_state; /* Then `has_state` tells whether the series may have changed a variable. */
 
     size_t made;
     struct design design;
-    bool is_single;
+    bool is_single, has_state;
     double first_ticks, empty_ticks; /* Whole samples, of the latest run. */
     double sample_ticks;             /* The time from one sample to the next. */
     struct block blocks[BLOCK_LIMIT];

@@ -6,6 +6,8 @@
 /* In `budget`s. A survey takes the first, or up to the second where that brings it to CALLS_WANTED. */
 #define SURVEY_BUDGETS 0.6
 #define SURVEY_BUDGETS_MOST 4.0
+/* A function that changes no variable cannot be saving work up for later. */
+#define SURVEY_BUDGETS_STATELESS 0.2
 /* The shortest series. No predictor learns the branches of so long a stretch in one go. */
 #define SERIES_BUDGETS 0.01
 #define SLOW_START_SECONDS 0.1
@@ -78,6 +80,7 @@ static bool try_calls(struct job *job, struct replay *replay, struct call_series
     replay->warm_up = has_library && *first_ticks < budget_ticks(job, replay) ? 2 : 0;
     replay->count = *first_ticks < SERIES_BUDGETS * budget_ticks(job, replay) ? WARM_UP_MOST : 1;
     replay->block_samples = replay->count;
+    replay->seeks_state = true;
     replay->made = 0;
     if (!replay_run(replay))
         return false;
@@ -97,12 +100,14 @@ bool series_survey(struct job *job, const struct entrant *entrant, struct call_s
     if (!try_calls(job, replay, series, &first_ticks))
         return false;
     double budget = budget_ticks(job, replay);
+    bool has_state = replay->has_state;
     replay->warm_up = series->warm_up;
     replay->block_samples = power_of_two_below(SERIES_BUDGETS * budget / series->sample_ticks);
     replay->count = smaller_size(CALLS_LIMIT, BLOCK_LIMIT * replay->block_samples);
-    replay->usual_ticks = SURVEY_BUDGETS * budget;
+    replay->usual_ticks = (has_state ? SURVEY_BUDGETS : SURVEY_BUDGETS_STATELESS) * budget;
     replay->most_ticks = SURVEY_BUDGETS_MOST * budget;
-    replay->calls_wanted = CALLS_WANTED;
+    replay->calls_wanted = has_state ? CALLS_WANTED : 0;
+    replay->seeks_state = false;
     replay->made = 0;
     if (!replay_run(replay) || (!job->env->cpu.emulated && !replay_run(replay)))
         return false;
@@ -118,12 +123,13 @@ bool series_survey(struct job *job, const struct entrant *entrant, struct call_s
     bool has_library = entrant->executable->header.linking != LINKED_ALONE;
     series->first_leads = series->first > FIRST_CALL_TIMES * series->mean +
                                               (has_library ? COLD_LIBRARY_CALLS : COLD_START_CALLS) * series->empty;
+    double tolerance = job->env->cpu.emulated        ? 0
+                       : !has_state                  ? 1
+                       : is_quiet(idle, &block.core) ? ALIKE
+                                                     : ALIKE_WHEN_SHARED;
     series->pattern = pattern_of_calls(replay->costs, replay->count, series->empty,
                                        power_of_two_below(SERIES_BUDGETS * budget / series->sample_ticks),
-                                       job->env->cpu.emulated ? 0 : INTERRUPT_CYCLES / 8,
-                                       job->env->cpu.emulated        ? 0
-                                       : is_quiet(idle, &block.core) ? ALIKE
-                                                                     : ALIKE_WHEN_SHARED);
+                                       job->env->cpu.emulated ? 0 : INTERRUPT_CYCLES / 8, tolerance);
     sort_costs(replay->costs, replay->count);
     series->median = cost_near(replay, &block, 0.5, job_step(job));
     series->p99 = larger(cost_near(replay, &block, 0.99, job_step(job)), series->median);

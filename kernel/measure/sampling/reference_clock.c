@@ -75,6 +75,8 @@ void move_if_crowded(struct job *job, const struct core_state *core) {
     const struct platform *platform = job->env->platform;
     struct learned *learned = job->env->learned;
     bool is_calm = job->env->cpu.emulated || (is_quiet(&learned->idle, core) && !idle_is_doubtful(&learned->idle));
+    if (learned->holds_core)
+        return;
     if (!is_calm && job_now(job) - learned->calm_at_ticks < seconds_to_ticks(job->env, STAY_SECONDS))
         return;
     if (!is_calm && platform->try_another_core)
@@ -83,11 +85,12 @@ void move_if_crowded(struct job *job, const struct core_state *core) {
 }
 
 bool seek_quiet_core(struct job *job) {
-    enum { LOOKS = 2 };
+    enum { LOOKS = 6 }; /* Two on each CPU, since the first finds its caches cold. */
     const struct platform *platform = job->env->platform;
     struct reference_clock clock;
     struct core_state core;
-    if (job->env->cpu.emulated || !platform->try_another_core || !can_be_shared(job->env))
+    if (job->env->cpu.emulated || !platform->try_another_core || !can_be_shared(job->env) ||
+        job->env->learned->holds_core)
         return true;
     if (!build_alone(job, &clock))
         return false;
@@ -96,8 +99,9 @@ bool seek_quiet_core(struct job *job) {
             return false;
         if (is_quiet(&job->env->learned->idle, &core))
             return true;
+        if (look % 2)
+            platform->try_another_core(platform->ctx);
     }
-    move_if_crowded(job, &core);
     return true;
 }
 

@@ -133,6 +133,9 @@ static bool make_pass(struct job *job, const struct point_table *table) {
     struct history *history = job->history;
     struct arena *arena = job->env->platform->arena;
     size_t order[PAIRED_LIMIT], mark = arena->used;
+    if (table->is_paired && !seek_quiet_core(job))
+        return false;
+    job->env->learned->holds_core = table->is_paired;
     shuffle(order, table->is_paired ? table->count : 0, &job->env->harness.random);
     for (size_t i = 0; i < table->count; i++) {
         size_t index = table->is_paired ? order[i] : i;
@@ -140,10 +143,11 @@ static bool make_pass(struct job *job, const struct point_table *table) {
         if (!table->is_paired && table->layouts <= 1 && !wants_visit(job, index))
             continue;
         if (!table->visit(job, table->ctx, index, &visit))
-            return false;
+            return job->env->learned->holds_core = false;
         keep(job, &history->points[index].visits, visit);
         arena->used = mark;
     }
+    job->env->learned->holds_core = false;
     history->passes++;
     history->settled_at = 0;
     return true;

@@ -52,11 +52,14 @@ static struct standing standing_of(const struct job *job, const struct race *rac
 }
 
 /* Looking again and again would find a difference that is not there. So it stops early only for bounds that are narrow
- * beside the difference, or beside the least that anyone asks about. */
-static bool is_open(const struct standing *standing) {
-    double narrow = larger(SAME_WITHIN, absolute(standing->ratio.value - 1) / 4);
-    return standing->verdict == VERDICT_UNDECIDED || standing->ratio.high - standing->ratio.low > narrow ||
-           !standing->was_quiet;
+ * beside the difference, or beside the least that anyone asks about. Even then it waits half as long for a quiet core,
+ * unless a sibling that halves the speed of one side could not turn the verdict. */
+static double open_share(const struct standing *standing) {
+    struct interval ratio = standing->ratio;
+    if (standing->verdict == VERDICT_UNDECIDED ||
+        ratio.high - ratio.low > larger(SAME_WITHIN, absolute(ratio.value - 1) / 4))
+        return 1;
+    return !standing->was_quiet && ratio.low < 2 && ratio.high > 0.5 ? 0.5 : 0;
 }
 
 static bool visit(struct job *job, void *ctx, size_t index, struct visit *out) {
@@ -80,7 +83,7 @@ static void review(struct job *job, void *race) {
                                                  ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
     for (size_t i = 1; !goes_on && i < history->count; i++) {
         struct standing standing = standing_of(job, race, i);
-        goes_on = (ticks < budgets_ticks(job, family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS) && is_open(&standing)) ||
+        goes_on = ticks < budgets_ticks(job, open_share(&standing) * (family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS)) ||
                   (gate_has_time && standing.ratio.low <= limit && standing.ratio.high > limit);
     }
     for (size_t i = 0; i < history->count; i++)
