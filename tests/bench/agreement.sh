@@ -20,7 +20,7 @@ forms_where() {
 }
 
 agreement() {
-    forms_where "$1" "Forms with \`ok\` intervals that exclude each other" '(map(.cycles_low) | max) > (map(.cycles_high) | min)' 2
+    forms_where "$1" "Forms with \`ok\` intervals that exclude each other" '(map(.cycles_low) | max) > (map(.cycles_high) | min)' 1
     forms_where "$1" "Forms with \`ok\` results over 3% apart" 'map(.cycles) | max > 1.03 * min' 0.5
     target "Median half-width of those that are \`ok\`, in %" "$(of "$1" 'map(select(is_ok) | half_width) | median')" '<=' 1
     figure "The same of all" "$(of "$1" 'map(half_width) | median')"
@@ -39,6 +39,6 @@ start_busy_loops "${cpus[@]}"
 repeat busy
 stop_busy_loops
 targets_heading "The same with a busy loop on every CPU"
-figure "\`ok\`, in %" "$(of busy 'share(is_ok)')"
+target "\`ok\`, in %" "$(of busy 'share(is_ok)')" '>=' 90
 agreement busy
 finish

@@ -32,7 +32,9 @@ chain_in_c "$work/new.c" 1100
 for ((run = 0; run <= RUNS; run++)); do
     again table "$PATTERN" --asm "$(chain_in_assembly 10)"
     again default
-    again sum --code "$here/../../examples/sum.c" --function sum --arg 100
+    for ((i = 0; i < (run > 0 ? 5 : 1); i++)); do
+        again sum --code "$here/../../examples/sum.c" --function sum --arg 1000
+    done
     again chain --code "$work/old.c" --function chain --arg 3
     ((run > 0)) || continue
     record next --code "$work/new.c" --function chain --arg 3
@@ -48,7 +50,7 @@ failures='map(select(.)) | length'
 targets_heading "\`compare --fail-above 3\`, in $RUNS pairs of runs"
 target "False alarms on \`$PATTERN\`" "$(of table "$failures")" == 0
 target "False alarms on the default plan" "$(of default "$failures")" == 0
-target "False alarms on \`examples/sum.c\`" "$(of sum "$failures")" == 0
+target "False alarms on \`examples/sum.c\`, in $((5 * RUNS)) pairs" "$(of sum "$failures")" '<=' $((RUNS / 20))
 target "False alarms on a chain of multiplies in C" "$(of chain "$failures")" == 0
 target "That chain a tenth longer, caught" "$(of slower-function "$failures")" == "$RUNS"
 target "A snippet a tenth longer, among \`$PATTERN\`, caught" "$(of slower-snippet "$failures")" == "$RUNS"

@@ -16,6 +16,10 @@ struct tally {
     size_t verdicts;
     bool has_skipped, differs;
     struct reason names[GATE_UNDECIDED + 1]; /* Of the verdicts with each outcome at the gate. */
+    /* Unchanged code whose interval holds 1, but which reads beyond the limit: the slower, and how many more they are
+     * than the faster. */
+    struct reason by_chance;
+    int excess;
 };
 
 static bool is_assembly(const char *path) {
@@ -79,10 +83,15 @@ static void add_rivals(struct plan *plan, const char *const *paths, size_t count
     build_plan_code(plan, paths, count);
 }
 
-static void count_verdict(struct tally *tally, const struct judgement *it) {
-    double percent = plan_number(tally->live->plan, SETTING_FAIL_ABOVE);
+/* As at the gate of `compare`: noise makes unchanged code read faster as often as slower. */
+static void count_verdict(struct tally *tally, const struct judgement *it, bool is_unchanged) {
+    double percent = plan_number(tally->live->plan, SETTING_FAIL_ABOVE), limit = 1 + percent / 100;
     struct reason *names =
         &tally->names[gate_judge((struct bounded){it->ratio, it->ratio_low, it->ratio_high}, percent)];
+    if (is_unchanged && it->ratio_low <= 1 && it->ratio_high >= 1) {
+        tally->excess += (it->ratio > limit) - (it->ratio * limit < 1);
+        names = it->ratio > limit ? &tally->by_chance : &tally->names[GATE_WITHIN];
+    }
     tally->verdicts++;
     if (text_equal(it->verdict, "differs"))
         tally->differs = true;
@@ -93,6 +102,7 @@ static void count_verdict(struct tally *tally, const struct judgement *it) {
 
 static bool passes(const struct tally *tally, const char *percent) {
     const char *slower = tally->names[GATE_SLOWER].text, *open = tally->names[GATE_UNDECIDED].text;
+    open = open[0] || tally->excess <= 0 ? open : tally->by_chance.text;
     if (slower[0])
         warn("the gate failed: more than %s%% slower: %s", percent, slower);
     if (open[0])
@@ -122,7 +132,7 @@ static void consume(void *ctx, const struct value *record, const struct result *
     renderer->cpu[0] = '\0';
     struct judgement judgement;
     if (record_is(record, "versus") && judgement_decode(record, &judgement))
-        count_verdict(tally, &judgement);
+        count_verdict(tally, &judgement, value_flag(record, "unchanged"));
 }
 
 enum exit_status command_versus(const struct invocation *invocation) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kernel/measure/harness/harness.h"
+#include "tools/os/files.h"
 #include "tools/support/process.h"
 
 struct disassembled_function {
@@ -33,8 +34,23 @@ static void add_instruction(struct disassembled_function *function, char *text) 
     function->hash = hash_bytes(function->hash, (const uint8_t *)rest, strcspn(rest, "+"));
 }
 
+static uint64_t hash_libraries(const char *path) {
+    uint64_t hash = HASH_START;
+    char *listing = NULL;
+    process_run((const char *[]){"ldd", path, NULL}, "libc-bin", NULL, &listing);
+    for (char *at = listing, *end; at && (at = strstr(at, "=> /")) && (end = strstr(at, " (0x")); at = end + 1) {
+        size_t length = 0;
+        *end = '\0';
+        char *bytes = read_file(at + strlen("=> "), os_file_status(at + strlen("=> ")).bytes, &length);
+        hash = hash_bytes(hash, (const uint8_t *)bytes, length);
+        free(bytes);
+    }
+    free(listing);
+    return hash;
+}
+
 struct disassembly disassemble_program(const char *path) {
-    struct disassembly program = {0};
+    struct disassembly program = {.libraries = hash_libraries(path)};
     struct memory_file listing = memory_file(NULL, 0);
     char *line = NULL;
     process_run((const char *[]){"objdump", "-dC", "--no-show-raw-insn", path, NULL}, "binutils", &listing, &line);

@@ -6,6 +6,7 @@
 struct disassembly {
     struct disassembled_function *functions; /* By address. */
     size_t count;
+    uint64_t libraries; /* A hash of the shared ones that it loads. */
 };
 
 /* Hashes. Both are 0 if the program has no symbol for it. */

@@ -21,6 +21,7 @@ enum { OLD, NEW, SIDES };
 static struct {
     struct plan *plan;
     struct suite_listing programs[SIDES];
+    uint64_t hashes[SIDES];
     size_t calls_seen;
     FILE *stream;
     char *bytes;
@@ -66,9 +67,9 @@ static void add_program(const struct suite_listing *program) {
         const Elf64_Phdr *segment = (const Elf64_Phdr *)(bytes + header->e_phoff) + i;
         loader = segment->p_type == PT_INTERP ? bytes + segment->p_offset : loader;
     }
-    add_item((struct suite_item_head){ITEM_PROGRAM, program->traits,
-                                      .number = hash_bytes(HASH_START, (const uint8_t *)bytes, length)},
-             program->path, loader, strlen(loader) + 1);
+    uint64_t hash = pack.hashes[program - pack.programs] = hash_bytes(HASH_START, (const uint8_t *)bytes, length);
+    add_item((struct suite_item_head){ITEM_PROGRAM, program->traits, .number = hash}, program->path, loader,
+             strlen(loader) + 1);
     free(bytes);
 }
 
@@ -84,7 +85,11 @@ static uint32_t traits_of(const struct disassembly code[SIDES], const char *name
     if (count_name(&pack.programs[NEW], pack.programs[NEW].count, name) <= twins)
         return BENCHMARK_REMOVED;
     struct code_print old = code_print_of(&code[OLD], name), new = code_print_of(&code[NEW], name);
-    return old.instructions == new.instructions &&old.addresses != new.addresses ? BENCHMARK_MOVED : 0;
+    bool is_same_program = pack.hashes[OLD] == pack.hashes[NEW];
+    bool is_same = is_same_program || (old.instructions != 0 && old.instructions == new.instructions);
+    if (!is_same || code[OLD].libraries != code[NEW].libraries)
+        return 0;
+    return BENCHMARK_UNCHANGED | (old.addresses != new.addresses ? BENCHMARK_MOVED : 0);
 }
 
 void suite_pack(struct plan *plan, const char *const *paths, size_t count) {

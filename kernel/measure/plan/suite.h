@@ -22,6 +22,7 @@ enum {
     BENCHMARK_MOVED = 2,    /* Both have the same instructions for it, at other addresses. */
     BENCHMARK_TIMED_BY_HAND = 4,
     BENCHMARK_OWN_LENGTH = 8, /* It sets its own time or count of iterations. */
+    BENCHMARK_UNCHANGED = 16, /* Both have the same instructions for it, and the same shared libraries. */
 };
 
 struct suite_item {

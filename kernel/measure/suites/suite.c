@@ -19,7 +19,7 @@ enum { MANY_ITERATIONS = 32, FEW_ITERATIONS = 4 };
 /* An emulator's clock has any rate, so there a loop takes so many empty intervals. */
 #define EMULATED_LOOP_INTERVALS 2e5
 #define MOVED_NOTE                                                                                                     \
-    "its instructions are the same and have only moved. Unless its data or a shared library changed, that is the "     \
+    "its instructions are the same and have only moved. Unless its data changed, that is the "                         \
     "cause: build both with -falign-functions=64 -falign-loops=64, or compare several links made with lld's "          \
     "--shuffle-sections"
 enum { SIDES = 2, ATTEMPTS = 8, LOOKS_BEFORE = 16, LOOKS_AFTER = 2, EMPTY_SAMPLES = 64, ROW_BYTES = 8 * KIB };
@@ -210,6 +210,7 @@ static void measure_rivals(struct job *job) {
         return;
     race_run(job, &(struct race){{SIDES, sizeof(struct suite_state), visit, .is_paired = true},
                                  {"old", "new"},
+                                 .is_unchanged = item_of(job)->head.traits & BENCHMARK_UNCHANGED,
                                  .family = suite_count(job->env->plan, ITEM_BENCHMARK)});
     FOR_EACH_ITEM (record, job->records)
         if (item_of(job)->head.traits & BENCHMARK_MOVED &&

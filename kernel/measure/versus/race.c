@@ -83,8 +83,10 @@ static void review(struct job *job, void *race) {
                                                  ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
     for (size_t i = 1; !goes_on && i < history->count; i++) {
         struct standing standing = standing_of(job, race, i);
+        bool is_chance =
+            ((const struct race *)race)->is_unchanged && standing.ratio.low <= 1 && standing.ratio.value <= limit;
         goes_on = ticks < budgets_ticks(job, open_share(&standing) * (family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS)) ||
-                  (gate_has_time && standing.ratio.low <= limit && standing.ratio.high > limit);
+                  (gate_has_time && !is_chance && standing.ratio.low <= limit && standing.ratio.high > limit);
     }
     for (size_t i = 0; i < history->count; i++)
         history->points[i].need = goes_on && !job->env->cpu.emulated ? NEED_MORE : NEED_NONE;
@@ -155,6 +157,8 @@ static void add_record(struct job *job, const struct race *race, const struct st
     value_set_number(record, "ratio_high", own->ratio.high);
     value_set_text(record, "verdict", verdicts[own->verdict]);
     value_set_text(record, "winner", winner_of(job, race, standings));
+    if (race->is_unchanged)
+        value_set_flag(record, "unchanged", true);
     value_set_text(record, "reason", reason);
     value_set_text(record, "warning", text_or(race->warnings[index], race->warnings[0]));
     value_set_text(record, "note", note_for(job, race, standings, index));

@@ -10,9 +10,10 @@ struct race {
     struct point_table table; /* The first point is the baseline. It has no `review`. */
     const char *names[PAIRED_LIMIT];
     const char *warnings[PAIRED_LIMIT]; /* NULL for none. */
-    double
-        fences; /* What has been taken off each call. Where that leaves one with nothing, whole calls are compared. */
-    size_t family; /* How many races are judged together, if many. */
+    /* What has been taken off each call. Where that leaves one with nothing, whole calls are compared. */
+    double fences;
+    bool is_unchanged; /* The rivals have the same instructions, so chance is the likely cause of what differs. */
+    size_t family;     /* How many races are judged together, if many. */
 };
 
 /* Adds a `versus` record for each rival to the job's. */
