@@ -139,7 +139,15 @@ static void add_per_element(struct job *job, const struct entrant *entrant, doub
         job_metric(job, by_bytes ? "ticks_per_byte" : "ticks_per_element", result->ticks / n, "ticks");
 }
 
-static void report_spread(struct job *job, const struct call_series *series, const struct estimate *estimate) {
+/* The average has waited for a quiet core, and so does the spread that stands beside it. */
+static void report_spread(struct job *job, const struct entrant *entrant, const struct estimate *estimate) {
+    enum { SURVEYS_MORE = 3 };
+    struct call_series survey = *(struct call_series *)job->history->state, *series = &survey;
+    for (int i = 0; i < SURVEYS_MORE && estimate->is_quiet && !survey.was_quiet; i++)
+        if (!series_survey(job, entrant, &survey))
+            return;
+    if (!survey.was_quiet && job->result->status == STATUS_OK)
+        job_note(job, "the median, p99 and maximum are from a moment when the core was shared, and may be too high");
     static const char *const names[][2] = {{"median_ticks", "median_cycles"},
                                            {"p99_ticks", "p99_cycles"},
                                            {"max_ticks", "max_cycles"},
@@ -172,7 +180,7 @@ static void measure(struct job *job, struct entrant *entrant) {
     double cost = estimate.figure;
     job_metric(job, "calls", (double)series->calls, "calls");
     if (!entrant->is_back_to_back)
-        report_spread(job, series, &estimate);
+        report_spread(job, entrant, &estimate);
     if (layout_matters(&estimate)) {
         job_metric(job, "layout_least_cycles", estimate.least_cycles, "cycles");
         job_metric(job, "layout_most_cycles", estimate.most_cycles, "cycles");

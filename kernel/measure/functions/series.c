@@ -115,6 +115,7 @@ bool series_survey(struct job *job, const struct entrant *entrant, struct call_s
     const struct idle *idle = &job->env->learned->idle;
     struct block block = replay_merge(replay);
     series->sample_ticks = replay->sample_ticks;
+    series->was_quiet = job->env->cpu.emulated || is_quiet(idle, &block.core);
     series->empty = block.cycles[BASE];
     series->first = visit_at(replay, block, first_ticks / block.core.ticks_per_cycle).figure;
     if (job->env->cpu.emulated && !block.core.is_steady) /* Then it is the time of translating the code. */
@@ -123,10 +124,7 @@ bool series_survey(struct job *job, const struct entrant *entrant, struct call_s
     bool has_library = entrant->executable->header.linking != LINKED_ALONE;
     series->first_leads = series->first > FIRST_CALL_TIMES * series->mean +
                                               (has_library ? COLD_LIBRARY_CALLS : COLD_START_CALLS) * series->empty;
-    double tolerance = job->env->cpu.emulated        ? 0
-                       : !has_state                  ? 1
-                       : is_quiet(idle, &block.core) ? ALIKE
-                                                     : ALIKE_WHEN_SHARED;
+    double tolerance = job->env->cpu.emulated ? 0 : !has_state ? 1 : series->was_quiet ? ALIKE : ALIKE_WHEN_SHARED;
     series->pattern = pattern_of_calls(replay->costs, replay->count, series->empty,
                                        power_of_two_below(SERIES_BUDGETS * budget / series->sample_ticks),
                                        job->env->cpu.emulated ? 0 : INTERRUPT_CYCLES / 8, tolerance);

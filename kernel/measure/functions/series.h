@@ -21,6 +21,7 @@ struct call_series {
     double sample_ticks;                         /* Of a single call, roughly, with all that precedes it. */
     double cycle_ticks, start_ticks;             /* Of a cycle; of starting the program. */
     size_t warm_up;                              /* Calls between the first and the series. */
+    bool was_quiet;                              /* The core, during the survey. */
     bool first_leads;                            /* The first call does work that the later ones do not. */
     bool is_single;                              /* Each call needs something done before it. */
     size_t calls, copies;                        /* In the series, and in each of its samples. */
