@@ -197,7 +197,7 @@ size_t ratio_readings_least(size_t family) {
 
 struct interval estimate_ratio(const struct visits *new, const struct visits *old, double added, size_t family,
                                const struct idle *idle, bool *was_quiet) {
-    struct readings ratios, olds;
+    struct readings ratios = {0}, olds = {0};
     enum basis basis = QUIET_VISITS;
     for (;; basis++) {
         take_readings(new, old, basis, idle, &ratios);
@@ -206,7 +206,7 @@ struct interval estimate_ratio(const struct visits *new, const struct visits *ol
     }
     *was_quiet = basis <= UNHARMED_VISITS;
     take_readings(old, new, basis, idle, &olds);
-    for (size_t i = 0; i < smaller_size(ratios.count, olds.count); i++)
+    for (size_t i = 0; i < ratios.count; i++)
         ratios.values[i] = larger(ratios.values[i] + added, 0) / larger(olds.values[i] + added, 0x1p-20);
     struct interval ratio = bound_median(&ratios, ratio_tail(family));
     if (ratios.count < ratio_readings_least(family))
