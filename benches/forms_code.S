@@ -2,6 +2,7 @@
 #include "kernel/measure/base/code.h"
 
 FRAGMENT clear_exceptions
+    fnclex
     mov dword ptr [rsp - 8], 0x1f80
     ldmxcsr [rsp - 8]
 END_FRAGMENT
