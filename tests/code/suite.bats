@@ -100,7 +100,7 @@ END
 }
 
 @test "with no OS a suite has its libraries and data, and counts that repeat, from the runner and from a stick" {
-    load machine
+    load ../e2e/machine
     chosen=(multiplies 'data/*' 'threads/*' sleeps badcrash)
     run -1 baretick run --suite kinds "${chosen[@]}" --on qemu --icount 3 -o runner.jsonl
     holds runner.jsonl 'result("suite.Multiplies").ticks / 8 | . >= 1002 and . < 1005'
