@@ -18,7 +18,15 @@ write_plan() {
     cp other.img other.before
     boot_stick stick.img -serial none -drive format=raw,file=other.img
     powers_off
-    cmp other.img other.before
+    # With no flash, Debian 13's OVMF keeps its own variables in a file on the first disk.
+    if mdir -i other.img@@1M ::NvVars &>/dev/null; then
+        mkdir after before
+        mcopy -s -i other.img@@1M '::*' after
+        mcopy -s -i other.before@@1M '::*' before
+        diff -r --exclude NvVars before after
+    else
+        cmp other.img other.before
+    fi
     fetch stick.img run-0001.jsonl run-0001.txt
     holds run-0001.jsonl '(results | map(.samples)) == [200, 200] and last.type == "end" and head.system.serial == null'
     baretick show --verbose run-0001.jsonl | diff - run-0001.txt
