@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "kernel/measure/base/code.h"
 #include "kernel/measure/base/maths.h"
 #include "tools/support/process.h"
 
@@ -22,12 +24,22 @@ static int make_file(bool is_limited) {
     return fd;
 }
 
-static _Noreturn void become(const struct launch *launch, const int files[FILE_COUNT], unsigned streams) {
+/* AddressSanitizer refuses to start behind another preloaded library, unless it is told that this is meant. */
+static void vary_layout(void) {
+    extern const struct code layout_library;
+    struct memory_file library = memory_file(layout_library.bytes, layout_library.length);
+    setenv("LD_PRELOAD", allocate_text("%s %s", text_or(getenv("LD_PRELOAD"), ""), library.path), true);
+    setenv("ASAN_OPTIONS", allocate_text("verify_asan_link_order=0:%s", text_or(getenv("ASAN_OPTIONS"), "")), true);
+}
+
+static _Noreturn void become(const struct launch *launch, const int files[FILE_COUNT], unsigned streams, bool is_timed) {
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     for (int fd = STDOUT_FILENO; 1 << fd <= STREAM_REPORT; fd++) {
         dup2(files[streams >> fd & 1 ? REPORT : fd == STDERR_FILENO ? ERRORS : DISCARDED], fd);
         fcntl(fd, F_SETFD, 0);
     }
+    if (is_timed)
+        vary_layout();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     execv(*launch->arguments, (char *const *)launch->arguments);
     perror("it cannot be run");
@@ -79,7 +91,7 @@ void launch_with(struct launch *launch, unsigned streams, double seconds, void (
         alarm((unsigned)__builtin_ceil(seconds));
         if (at_call)
             ptrace(PTRACE_TRACEME, 0, 0, 0);
-        become(launch, files, streams);
+        become(launch, files, streams, streams == STREAM_REPORT && !at_call);
     }
     int status = await_end(pid, at_call);
     getrusage(RUSAGE_CHILDREN, &after);
