@@ -11,6 +11,7 @@ enum { LAUNCH_ARGUMENTS_LIMIT = 10 };
 struct launch {
     const char *arguments[LAUNCH_ARGUMENTS_LIMIT]; /* The first is its path, and the last NULL. */
     char *report;                                  /* Has room for LAUNCH_REPORT_BYTES. */
+    bool is_pinned; /* To the CPU that we are on. Linux would move it to another, whose clock nobody has looked at. */
     size_t report_bytes;
     bool slept;        /* It gave up the CPU of its own accord, or had threads. */
     struct reason why; /* Empty if it exited with 0. */

@@ -95,7 +95,8 @@ static double iteration_nanoseconds(const struct job *job, size_t side, struct s
     return smaller(row_nanoseconds(row, "real_time"), by_cpu ? row_nanoseconds(row, "cpu_time") : UNKNOWN);
 }
 
-/* The library copies its context, so the length of that moves both the stack and the heap. Rivals get the same. */
+/* The library copies its context, so the length of that moves both the stack and the heap. Rivals get the same. Until
+ * it has shown that it has no threads, it may use every CPU. */
 static bool launch_once(struct job *job, size_t side, struct outcome *out) {
     const struct suite_item program = program_of(job, side);
     const struct linux_kernel *kernel = job->env->platform->linux_kernel;
@@ -106,7 +107,7 @@ static bool launch_once(struct job *job, size_t side, struct outcome *out) {
     uint64_t pass = job->history->passes;
     struct launch launch = {{program.name, filter, time, repetitions, padding, "--benchmark_format=json",
                              "--benchmark_out_format=json", ("--benchmark_out=" LAUNCH_REPORT_PATH)},
-                            job_take(job, LAUNCH_REPORT_BYTES, 1)};
+                            job_take(job, LAUNCH_REPORT_BYTES, 1), .is_pinned = state->stayed_awake[side]};
     if (!filter || !padding || !launch.report)
         return false;
     suite_filter(name, filter, SUITE_FILTER_BYTES(name));

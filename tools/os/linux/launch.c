@@ -76,7 +76,6 @@ static void explain(int status, double seconds, int errors, struct reason *why) 
                 span_trim(span_of(last)).start);
 }
 
-/* Linux would start a new process on another CPU, whose clock nobody has looked at. */
 void launch_with(struct launch *launch, unsigned streams, double seconds, void (*at_call)(pid_t pid)) {
     const int files[FILE_COUNT] = {make_file(streams != STREAM_REPORT), make_file(true), make_file(true)};
     cpu_set_t allowed, here = {0};
@@ -87,7 +86,7 @@ void launch_with(struct launch *launch, unsigned streams, double seconds, void (
     getrusage(RUSAGE_CHILDREN, &before);
     pid_t pid = process_fork();
     if (pid == 0) {
-        sched_setaffinity(0, sizeof allowed, &allowed);
+        sched_setaffinity(0, sizeof allowed, launch->is_pinned ? &here : &allowed);
         alarm((unsigned)__builtin_ceil(seconds));
         if (at_call)
             ptrace(PTRACE_TRACEME, 0, 0, 0);

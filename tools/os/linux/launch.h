@@ -1,4 +1,4 @@
-/* Runs a user's program to its end, with no input, on the CPU that we are on. It stays free to use the others. */
+/* Runs a user's program to its end, with no input. */
 #pragma once
 
 #include <sys/types.h>
