@@ -26,13 +26,13 @@ static size_t count_jobs(struct run *run) {
     return count;
 }
 
-static void report_machine(struct environment *env, size_t planned) {
+static void report_machine(struct environment *env) {
     const struct platform *platform = env->platform;
     struct value *record = value_record(platform->records, "run");
     value_set_count(record, "format", RECORD_FORMAT);
     value_set_text(record, "version", BARETICK_VERSION);
     value_set_text(record, "target", platform->target);
-    value_set_count(record, "planned", planned);
+    value_set_count(record, "planned", env->planned);
     cpu_describe(&env->cpu, record);
     value_set_number(record, "tsc_step_ticks", env->step_ticks);
     plan_describe(env->plan, platform->ring0 ? USED_BY_IMAGE : USED_BY_HOSTED, record);
@@ -62,7 +62,8 @@ bool run_begin(struct run *run, const struct platform *platform, const struct pl
     const struct source_result *chosen = run->calibration.chosen;
     env->tsc_hz = chosen ? chosen->tsc_hz : UNKNOWN;
     env->tsc_error_ppm = chosen ? chosen->error_ppm : UNKNOWN;
-    report_machine(env, count_jobs(run));
+    env->planned = count_jobs(run);
+    report_machine(env);
     calibration_report(platform, &run->calibration, &env->cpu);
     return true;
 }
@@ -126,7 +127,7 @@ static void run_group(struct run *run, struct group *group, struct totals *total
 
 void run_benchmarks(struct run *run) {
     const struct platform *platform = run->env.platform;
-    struct totals totals = {count_jobs(run)};
+    struct totals totals = {run->env.planned};
     struct job job;
     run->env.learned->start_ticks = platform->ticks(platform->ctx);
     jobs_begin(&run->jobs, &run->env, &run->selection);

@@ -39,6 +39,7 @@ struct environment {
     double tsc_hz;        /* UNKNOWN with no clock. */
     double tsc_error_ppm; /* Of that rate. */
     double step_ticks;    /* UNKNOWN if it could not be found. */
+    size_t planned;       /* How many jobs there are. */
     struct learned *learned;
     bool is_contained; /* Inside the platform's `contain`. */
 };

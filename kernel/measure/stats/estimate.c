@@ -119,13 +119,18 @@ static bool is_within(struct interval interval, double distance) {
     return interval.value - interval.low <= distance && interval.high - interval.value <= distance;
 }
 
-/* On a shared core the readings are only upper bounds, and the truth may lie as far below as the probes were slowed. */
+/* On a shared core the readings are only upper bounds, and the truth may lie as far below as the probes were slowed.
+ * The figure is the middle of the lowest cluster. */
 static void allow_for_sharing(const struct visits *visits, const struct readings *readings, const struct idle *idle,
                               struct interval *cycles) {
     double share = 1 - TRUSTED_ERROR;
     for (size_t i = 0; i < visits->count; i++)
         share = visits->kept[i].core.has_cycles ? smaller(share, core_share(idle, &visits->kept[i].core)) : share;
-    cycles->value = quantile(readings->values, readings->count, 0.125);
+    double lowest = quantile(readings->values, readings->count, 0.125);
+    size_t near = 1;
+    while (near < readings->count && readings->values[near] <= lowest + TRUSTED_ERROR * absolute(lowest))
+        near++;
+    cycles->value = quantile(readings->values, near, 0.5);
     cycles->low = readings->values[0] - absolute(readings->values[0]) * (1 - larger(share, 0.5));
     cycles->high += TRUSTED_ERROR * absolute(cycles->high);
 }

@@ -6,7 +6,8 @@
 #define NO_COUNTERS                                                                                                    \
     "family_index per_family_instance_index repetitions repetition_index threads iterations real_time cpu_time"
 /* Metrics that mean something else to the reader of a result. */
-#define TAKEN_NAMES "t calls quiet"
+#define TAKEN_NAMES "t calls quiet core_hz probe_width"
+#define RATES "bytes_per_second items_per_second"
 
 static struct span unquoted(struct span text) {
     return text.length >= 2 && *text.start == '"' ? (struct span){text.start + 1, text.length - 2} : text;
@@ -74,7 +75,7 @@ double row_nanoseconds(struct span row, const char *key) {
     return number_read(row_text(row, key), &number) ? factor * number.real : UNKNOWN;
 }
 
-void row_describe(struct span row, struct result *result) {
+void row_describe(struct span row, double speed, struct result *result) {
     struct number number;
     for (struct span key, value; take_member(&row, &key, &value);) {
         if (span_is(key, "label"))
@@ -83,6 +84,6 @@ void row_describe(struct span row, struct result *result) {
             result_set_metric(
                 result,
                 result_text(result, "%s%.*s", list_holds(TAKEN_NAMES, key) ? "counter_" : "", SPAN_ARGUMENTS(key)),
-                number.real, NULL);
+                number.real * (list_holds(RATES, key) ? speed : 1), NULL);
     }
 }

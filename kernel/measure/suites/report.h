@@ -11,5 +11,6 @@ struct span report_row(struct span report, size_t index);
 struct span row_text(struct span row, const char *key);
 /* The time of an iteration by `real_time` or `cpu_time`, or UNKNOWN. */
 double row_nanoseconds(struct span row, const char *key);
-/* Adds its counters to the result's metrics, and its label to the notes. */
-void row_describe(struct span row, struct result *result);
+/* Adds its counters to the result's metrics, and its label to the notes. The result is `speed` times as fast as this
+ * run, and so are the library's own two rates. */
+void row_describe(struct span row, double speed, struct result *result);

@@ -11,6 +11,9 @@
  * the loop, and its fastest counts. */
 #define LOOP_SHARE 0.005
 enum { REPETITIONS = 7 };
+/* In `budget`s: the least time for a benchmark's launches. Each has the clock only from before and after it, which is
+ * off by about a percent, so it takes some dozens. */
+#define LEAST_BUDGETS 5
 /* A first iteration finds the caches cold. So loops grow to hold many while the repetitions' time lasts, and a few up
  * to the library's own default. */
 enum { MANY_ITERATIONS = 32, FEW_ITERATIONS = 4 };
@@ -22,7 +25,7 @@ enum { MANY_ITERATIONS = 32, FEW_ITERATIONS = 4 };
     "its instructions are the same and have only moved. Unless its data changed, that is the "                         \
     "cause: build both with -falign-functions=64 -falign-loops=64, or compare several links made with lld's "          \
     "--shuffle-sections"
-enum { SIDES = 2, ATTEMPTS = 8, LOOKS_BEFORE = 16, LOOKS_AFTER = 2, EMPTY_SAMPLES = 64, ROW_BYTES = 8 * KIB };
+enum { SIDES = 2, ATTEMPTS = 8, LOOKS_BEFORE = 4, LOOK_BLOCKS = 4, EMPTY_SAMPLES = 64, ROW_BYTES = 8 * KIB };
 
 struct suite_benchmark {
     struct benchmark benchmark; /* First, so that the driver gets from this to the rest. */
@@ -33,7 +36,7 @@ struct suite_state {
     double loop_seconds, repetitions; /* 0 until the first launch. */
     bool is_brief;                    /* The last loop took far less than that. */
     bool stayed_awake[SIDES];         /* In some launch. So it is the OS that takes the core away in others. */
-    double row_figure;                /* Of the launch that is most like the others... */
+    double row_figure, row_seconds;   /* Of the launch that is most like the others... */
     char row[ROW_BYTES];              /* ...and what it reported. */
 };
 
@@ -55,19 +58,25 @@ static struct suite_item program_of(const struct job *job, size_t side) {
     return program;
 }
 
-/* Looks again while the core is shared, since a launch takes as long as dozens of looks. */
+/* Looks again while the core is shared, since a launch takes as long as a dozen looks. */
 static bool look_at_core(struct job *job, size_t looks, struct block *out) {
     static const struct snippet nothing;
     static const struct experiment empty = {{1}, {{&nothing, {1}}, {&nothing, {1}}}, EMPTY_SAMPLES};
+    const struct idle *idle = &job->env->learned->idle;
     size_t samples = job->env->cpu.emulated ? EMPTY_SAMPLES : 1;
+    struct block blocks[LOOK_BLOCKS];
     struct sampler sampler;
-    for (bool is_placed = sampler_place(&sampler, job, &empty);
-         is_placed && sampler_take_block(&sampler, samples, samples);) {
-        *out = sampler_read_block(&sampler);
-        if (--looks == 0 || job->env->cpu.emulated || is_quiet(&job->env->learned->idle, &out->core))
-            return true;
-    }
-    return false;
+    if (!sampler_place(&sampler, job, &empty))
+        return false;
+    do {
+        for (size_t i = 0; i < LOOK_BLOCKS; i++) {
+            if (!sampler_take_block(&sampler, samples, samples))
+                return false;
+            blocks[i] = sampler_read_block(&sampler);
+        }
+        *out = blocks_merge(blocks, LOOK_BLOCKS, idle);
+    } while (--looks > 0 && !job->env->cpu.emulated && !is_quiet(idle, &out->core));
+    return true;
 }
 
 static bool check_row(struct job *job, const struct launch *launch, struct span row) {
@@ -107,7 +116,8 @@ static bool launch_once(struct job *job, size_t side, struct outcome *out) {
     uint64_t pass = job->history->passes;
     struct launch launch = {{program.name, filter, time, repetitions, padding, "--benchmark_format=json",
                              "--benchmark_out_format=json", ("--benchmark_out=" LAUNCH_REPORT_PATH)},
-                            job_take(job, LAUNCH_REPORT_BYTES, 1), .is_pinned = state->stayed_awake[side]};
+                            job_take(job, LAUNCH_REPORT_BYTES, 1),
+                            .is_pinned = state->stayed_awake[side]};
     if (!filter || !padding || !launch.report)
         return false;
     suite_filter(name, filter, SUITE_FILTER_BYTES(name));
@@ -165,7 +175,7 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
         return false;
     if (env->cpu.emulated)
         state->loop_seconds = EMULATED_LOOP_INTERVALS * larger(before.cycles[BASE], 1) / program_clock_hz(env);
-    if (!launch_whole(job, side, &outcome) || !look_at_core(job, LOOKS_AFTER, &after))
+    if (!launch_whole(job, side, &outcome) || !look_at_core(job, 1, &after))
         return false;
     *out = (struct visit){after.core, .bias = UNKNOWN, .harm = UNKNOWN};
     out->core.ticks_per_cycle = (before.core.ticks_per_cycle + after.core.ticks_per_cycle) / 2;
@@ -176,6 +186,7 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
     double usual = job->history->passes > 0 ? table_estimate(job, side).figure : out->figure;
     if (absolute(out->figure - usual) <= absolute(state->row_figure - usual)) {
         state->row_figure = out->figure;
+        state->row_seconds = outcome.seconds;
         text_format(state->row, sizeof state->row, "%.*s", (int)outcome.row.length, outcome.row.start);
     }
     return true;
@@ -190,14 +201,19 @@ static bool can_launch(struct job *job) {
     return known(job->env->tsc_hz) || job_conclude(job, STATUS_SKIPPED, "a suite needs a clock, and none was found");
 }
 
+static void review(struct job *job, void *ctx) {
+    bool is_early = job->ticks < budgets_ticks(job, LEAST_BUDGETS) && job->history->takes_turns;
+    job->history->points->need = is_early ? NEED_MORE : NEED_TRUST;
+}
+
 static void measure_alone(struct job *job) {
     job->result->code = result_text(job->result, "%016jx", program_of(job, 0).head.number);
-    if (!can_launch(job) || !table_measure(job, &(struct point_table){1, sizeof(struct suite_state), visit}))
+    if (!can_launch(job) || !table_measure(job, &(struct point_table){1, sizeof(struct suite_state), visit, review}))
         return;
     const struct suite_state *state = job->history->state;
     struct estimate estimate = table_estimate(job, 0);
-    row_describe(span_of(state->row), job->result);
     report_estimate(job, &estimate);
+    row_describe(span_of(state->row), state->row_seconds * 1e9 / job->result->ns, job->result);
     if (is_timed_by_hand(job))
         job_note(job, "this is the time that it gave to SetIterationTime");
     else if (state->is_brief && !job->env->cpu.emulated && item_of(job)->head.traits & BENCHMARK_OWN_LENGTH)
@@ -212,7 +228,7 @@ static void measure_rivals(struct job *job) {
     race_run(job, &(struct race){{SIDES, sizeof(struct suite_state), visit, .is_paired = true},
                                  {"old", "new"},
                                  .is_unchanged = item_of(job)->head.traits & BENCHMARK_UNCHANGED,
-                                 .family = suite_count(job->env->plan, ITEM_BENCHMARK)});
+                                 .family = job->env->planned});
     FOR_EACH_ITEM (record, job->records)
         if (item_of(job)->head.traits & BENCHMARK_MOVED &&
             list_holds("faster slower", span_of(value_text(*record, "verdict", ""))))

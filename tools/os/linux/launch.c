@@ -32,7 +32,8 @@ static void vary_layout(void) {
     setenv("ASAN_OPTIONS", allocate_text("verify_asan_link_order=0:%s", text_or(getenv("ASAN_OPTIONS"), "")), true);
 }
 
-static _Noreturn void become(const struct launch *launch, const int files[FILE_COUNT], unsigned streams, bool is_timed) {
+static _Noreturn void become(const struct launch *launch, const int files[FILE_COUNT], unsigned streams,
+                             bool is_timed) {
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     for (int fd = STDOUT_FILENO; 1 << fd <= STREAM_REPORT; fd++) {
         dup2(files[streams >> fd & 1 ? REPORT : fd == STDERR_FILENO ? ERRORS : DISCARDED], fd);
