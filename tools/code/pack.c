@@ -154,7 +154,7 @@ static void write_references(struct packing *packing, FILE *out) {
     long start = ftell(out);
     if (slide_of(&packing->file) == 0)
         return;
-    for (const Elf64_Shdr *section = packing->file.sections; section < packing->file.sections_end; section++)
+    FOR_EACH_SECTION (section, packing->file)
         if (elf_takes_memory(section) && section->sh_type != SHT_NOBITS && !find_references(packing, section, out))
             die(EXIT_BAD_INPUT, "the code of %s cannot be moved: %s depends on its address in an unknown way",
                 packing->project->files, elf_section_name(&packing->file, section));

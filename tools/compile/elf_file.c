@@ -25,7 +25,7 @@ const char *elf_section_name(const struct elf_file *file, const Elf64_Shdr *sect
 
 const Elf64_Shdr *elf_section(const struct elf_file *file, const char *name) {
     static const Elf64_Shdr none;
-    for (const Elf64_Shdr *section = file->sections; section < file->sections_end; section++)
+    FOR_EACH_SECTION (section, *file)
         if (text_equal(elf_section_name(file, section), name))
             return section;
     return &none;

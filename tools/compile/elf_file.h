@@ -11,6 +11,9 @@ struct elf_file {
     const Elf64_Shdr *sections, *sections_end;
 };
 
+#define FOR_EACH_SECTION(section, file)                                                                                \
+    for (const Elf64_Shdr *section = (file).sections; (section) < (file).sections_end; (section)++)
+
 struct elf_file elf_read(const char *path);
 const char *elf_section_name(const struct elf_file *file, const Elf64_Shdr *section);
 /* One of size 0 if there is none. */

@@ -121,7 +121,7 @@ static void add_value(struct file *file, size_t index) {
     assembly_set_symbol(&file->assembly, &source, index);
     entries_write(file->stretches, &source);
     struct object object = object_assemble(path, &source, file->assembly.reading.folder);
-    for (const Elf64_Shdr *section = object.elf.sections; section < object.elf.sections_end; section++) {
+    FOR_EACH_SECTION (section, object.elf) {
         bool is_body = part_of_kind(&object, section, PART_PREFIX "body");
         if (part_of_kind(&object, section, PART_PREFIX "head")) {
             if (count == FILE_SNIPPETS_LIMIT)

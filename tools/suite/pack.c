@@ -12,7 +12,7 @@
 #include "tools/compile/elf_file.h"
 #include "tools/os/files.h"
 #include "tools/os/linux/launch.h"
-#include "tools/suite/disassembly.h"
+#include "tools/suite/fingerprint.h"
 #include "tools/suite/listing.h"
 #include "tools/support/plan_text.h"
 
@@ -21,7 +21,6 @@ enum { OLD, NEW, SIDES };
 static struct {
     struct plan *plan;
     struct suite_listing programs[SIDES];
-    uint64_t hashes[SIDES];
     size_t calls_seen;
     FILE *stream;
     char *bytes;
@@ -67,7 +66,7 @@ static void add_program(const struct suite_listing *program) {
         const Elf64_Phdr *segment = (const Elf64_Phdr *)(bytes + header->e_phoff) + i;
         loader = segment->p_type == PT_INTERP ? bytes + segment->p_offset : loader;
     }
-    uint64_t hash = pack.hashes[program - pack.programs] = hash_bytes(HASH_START, (const uint8_t *)bytes, length);
+    uint64_t hash = hash_bytes(HASH_START, (const uint8_t *)bytes, length);
     add_item((struct suite_item_head){ITEM_PROGRAM, program->traits, .number = hash}, program->path, loader,
              strlen(loader) + 1);
     free(bytes);
@@ -81,26 +80,30 @@ static size_t count_name(const struct suite_listing *program, size_t end, const 
     return count;
 }
 
-static uint32_t traits_of(const struct disassembly code[SIDES], const char *name, size_t twins) {
-    if (count_name(&pack.programs[NEW], pack.programs[NEW].count, name) <= twins)
+/* Of the old program's benchmark at `index`, which is compared with as many of that name before it. */
+static uint32_t traits_of(struct fingerprint *const prints[SIDES], size_t index, size_t twins) {
+    const struct suite_listing *program = &pack.programs[NEW];
+    size_t found = 0;
+    while (found < program->count &&
+           !(text_equal(program->names[found], pack.programs[OLD].names[index]) && twins-- == 0))
+        found++;
+    if (found == program->count)
         return BENCHMARK_REMOVED;
-    struct code_print old = code_print_of(&code[OLD], name), new = code_print_of(&code[NEW], name);
-    bool is_same_program = pack.hashes[OLD] == pack.hashes[NEW];
-    bool is_same = is_same_program || (old.instructions != 0 && old.instructions == new.instructions);
-    if (!is_same || code[OLD].libraries != code[NEW].libraries)
+    if (!prints[OLD] || !prints[NEW] || prints[OLD][index].own != prints[NEW][found].own)
         return 0;
-    return BENCHMARK_UNCHANGED | (old.addresses != new.addresses ? BENCHMARK_MOVED : 0);
+    return (prints[OLD][index].common == prints[NEW][found].common ? BENCHMARK_UNCHANGED : 0) |
+           (prints[OLD][index].addresses != prints[NEW][found].addresses ? BENCHMARK_MOVED : 0);
 }
 
 void suite_pack(struct plan *plan, const char *const *paths, size_t count) {
     const struct suite_listing *old = &pack.programs[OLD], *new = &pack.programs[NEW];
-    struct disassembly code[SIDES] = {0};
+    struct fingerprint *prints[SIDES] = {0};
     pack.plan = plan;
     pack.stream = open_text(&pack.bytes, &pack.length);
     for (size_t side = 0; side < count; side++) {
         pack.programs[side] = suite_list(paths[side], run_stall_seconds(plan));
         add_program(&pack.programs[side]);
-        code[side] = count == SIDES ? disassemble_program(pack.programs[side].path) : code[side];
+        prints[side] = count == SIDES ? fingerprints_of(&pack.programs[side]) : NULL;
     }
     for (size_t i = 0; i < old->count; i++) {
         const char *name = old->names[i];
@@ -108,13 +111,15 @@ void suite_pack(struct plan *plan, const char *const *paths, size_t count) {
         char *label = allocate_text(twins > 0 ? SUITE_PREFIX "%s/again:%zu" : SUITE_PREFIX "%s", name, twins);
         uint32_t traits = (strstr(name, "/manual_time") ? BENCHMARK_TIMED_BY_HAND : 0) |
                           (strstr(name, "/iterations:") || strstr(name, "/min_time:") ? BENCHMARK_OWN_LENGTH : 0) |
-                          (count == SIDES ? traits_of(code, name, twins) : 0);
+                          (count == SIDES ? traits_of(prints, i, twins) : 0);
         add_item((struct suite_item_head){ITEM_BENCHMARK, traits, .number = twins}, label, name, strlen(name) + 1);
         free(label);
     }
     for (size_t i = 0; i < new->count; i++)
         if (count_name(old, old->count, new->names[i]) == 0)
             warn(SUITE_PREFIX "%s is new, so there is nothing to compare it with", new->names[i]);
+    free(prints[OLD]);
+    free(prints[NEW]);
 }
 
 /* What Linux makes up, such as /proc, would be wrong on another machine. */

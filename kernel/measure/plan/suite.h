@@ -19,10 +19,10 @@ enum suite_item_kind {
 enum {
     PROGRAM_WANTS_UNIT = 1, /* Its library is 1.8 or later, and takes `0.5s` for a time. */
     BENCHMARK_REMOVED = 1,  /* Only the old program has it. */
-    BENCHMARK_MOVED = 2,    /* Both have the same instructions for it, at other addresses. */
+    BENCHMARK_MOVED = 2,    /* Its own code and data are the same in both, at other addresses. */
     BENCHMARK_TIMED_BY_HAND = 4,
     BENCHMARK_OWN_LENGTH = 8, /* It sets its own time or count of iterations. */
-    BENCHMARK_UNCHANGED = 16, /* Both have the same instructions for it, and the same shared libraries. */
+    BENCHMARK_UNCHANGED = 16, /* All that it can reach is the same in both. */
 };
 
 struct suite_item {

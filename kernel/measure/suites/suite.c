@@ -22,9 +22,8 @@ enum { MANY_ITERATIONS = 32, FEW_ITERATIONS = 4 };
 /* An emulator's clock has any rate, so there a loop takes so many empty intervals. */
 #define EMULATED_LOOP_INTERVALS 2e5
 #define MOVED_NOTE                                                                                                     \
-    "its instructions are the same and have only moved. Unless its data changed, that is the "                         \
-    "cause: build both with -falign-functions=64 -falign-loops=64, or compare several links made with lld's "          \
-    "--shuffle-sections"
+    "its own code is the same and has only moved. To rule that out as the cause, build both with "                     \
+    "-falign-functions=64 -falign-loops=64, or compare several links made with lld's --shuffle-sections"
 enum { SIDES = 2, ATTEMPTS = 8, LOOKS_BEFORE = 4, LOOK_BLOCKS = 4, EMPTY_SAMPLES = 64, ROW_BYTES = 8 * KIB };
 
 struct suite_benchmark {
