@@ -26,6 +26,7 @@ struct learned {
     uint64_t calm_at_ticks; /* When a visit that needed it last had a quiet moment, or moved to another CPU. */
     uint64_t counting_ticks,
         countings;   /* The least that the platform's `count_events` has taken, and in how many calls. */
+    size_t races;    /* How many have begun. */
     bool holds_core; /* Rivals are being visited, and another CPU would have another neighbour. */
     bool has_sibling;
 };

@@ -67,17 +67,21 @@ static bool visit(struct job *job, void *ctx, size_t index, struct visit *out) {
     return race->table.visit(job, race->table.ctx, index, out) || race_blame(job, race->names[index]);
 }
 
+/* `ticks` are this race's. In a family, those to come keep their own time. */
+static bool gate_has_time(const struct job *job, size_t family, uint64_t ticks) {
+    const struct environment *env = job->env;
+    double seconds =
+        (GATE_BUDGETS + FAMILY_BUDGETS * (double)env->learned->races) * plan_number(env->plan, SETTING_BUDGET);
+    return ticks < budgets_ticks(job, GATE_BUDGETS) &&
+           (family <= 1 || job_now(job) - env->learned->start_ticks < seconds_to_ticks(env, seconds));
+}
+
 static void review(struct job *job, void *race) {
     struct history *history = job->history;
     const struct visits *visits = &history->points->visits;
     uint64_t ticks = job_now(job) - history->start_ticks;
     double limit = 1 + plan_number(job->env->plan, SETTING_FAIL_ABOVE) / 100;
     size_t family = ((const struct race *)race)->family;
-    double family_seconds =
-        (GATE_BUDGETS + FAMILY_BUDGETS * (double)family) * plan_number(job->env->plan, SETTING_BUDGET);
-    bool gate_has_time =
-        ticks < budgets_ticks(job, GATE_BUDGETS) &&
-        (family <= 1 || job_now(job) - job->env->learned->start_ticks < seconds_to_ticks(job->env, family_seconds));
     bool goes_on =
         visits->count % visits->layouts != 0 || (visits->count < ratio_readings_least(family) * visits->layouts &&
                                                  ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
@@ -86,7 +90,8 @@ static void review(struct job *job, void *race) {
         bool is_chance =
             ((const struct race *)race)->is_unchanged && standing.ratio.low <= 1 && standing.ratio.value <= limit;
         goes_on = ticks < budgets_ticks(job, open_share(&standing) * (family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS)) ||
-                  (gate_has_time && !is_chance && standing.ratio.low <= limit && standing.ratio.high > limit);
+                  (gate_has_time(job, family, ticks) && !is_chance && standing.ratio.low <= limit &&
+                   standing.ratio.high > limit);
     }
     for (size_t i = 0; i < history->count; i++)
         history->points[i].need = goes_on && !job->env->cpu.emulated ? NEED_MORE : NEED_NONE;
@@ -172,6 +177,7 @@ void race_run(struct job *job, const struct race *race) {
     table.visit = visit;
     table.review = review;
     table.ctx = (void *)race;
+    job->env->learned->races++;
     if (!table_measure(job, &table))
         return;
     for (size_t i = 0; i < table.count; i++)
