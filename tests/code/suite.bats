@@ -13,10 +13,12 @@ setup() {
     cd "$BATS_TEST_TMPDIR" && cp -r "$BATS_FILE_TMPDIR"/{kinds,data} .
 }
 
-# small NAME FLAG...: a suite in which Work takes STEPS steps, and lies SHIFT bytes further on.
+# small NAME FLAG...: a suite in which Work takes STEPS steps, and lies SHIFT bytes further on. Moved takes
+# longer in a program whose name begins with n.
 small() {
     cat >small.cc <<'END'
 #include <benchmark/benchmark.h>
+#include <cerrno>
 asm(".pushsection .text; .fill " SHIFT ", 1, 0x90; .popsection");
 static void Work(benchmark::State &state) {
     for (auto _ : state)
@@ -24,10 +26,10 @@ static void Work(benchmark::State &state) {
             benchmark::ClobberMemory();
 }
 BENCHMARK(Work)->Name("Work<a|b>@me");
-volatile const int data = DATA;
 static void Moved(benchmark::State &state) {
+    const int steps = *program_invocation_short_name == 'n' ? 3000 : 100;
     for (auto _ : state)
-        for (int i = 0; i < data; i++)
+        for (int i = 0; i < steps; i++)
             benchmark::ClobberMemory();
 }
 BENCHMARK(Moved);
@@ -62,6 +64,32 @@ END
     says "nearest: suite.Multiplies"
 }
 
+@test "a launch has its own pages and addresses, and stays on one CPU unless it has threads" {
+    c++ -O1 "$ROOT/tests/cases/suite_launch.cc" -lbenchmark -o launch
+    LD_PRELOAD=libm.so.6 baretick run --suite launch -o out.jsonl
+    holds out.jsonl 'result("suite.Launch").metrics | [.cpus, .file_page, .fixed_addresses, .passed_on | .value] == [1, 0, 0, 1]'
+    holds out.jsonl "result(\"suite.Launch/threads:2\").metrics.cpus.value == $(nproc)"
+}
+
+# changed FLAG...: the benchmarks of suite_changes.cc that a build with these flags may have changed.
+changed() {
+    mkdir -p other
+    cp base.cc other/head.cc
+    c++ -O2 "$PWD/other/head.cc" -lbenchmark "$@" -o head
+    baretick versus base head --budget 0.001 -o out.jsonl >/dev/null
+    jq -sr 'map(select(.type == "versus" and (.unchanged | not)).name[6:]) | join(" ")' out.jsonl
+}
+
+@test "a benchmark is unchanged only if all that it can reach is" {
+    cp "$ROOT/tests/cases/suite_changes.cc" base.cc
+    c++ -O2 base.cc -lbenchmark -o base
+    [[ $(changed -g -DUNUSED=2) == "" ]]
+    [[ $(changed -DCALLED='puts("longer")') == Calls ]]
+    [[ $(changed -DVARIABLE=10300) == Reads ]]
+    [[ $(changed -DVIRTUAL=2) == "Calls Reads Switches Captures/value" ]]
+    [[ $(changed -DCAPTURED=2) == "Calls Reads Switches Captures/value" ]]
+}
+
 @test "what is no suite is refused with the cause" {
     printf '#!/bin/sh\nexec sleep 60\n' >hangs
     printf '#!/bin/sh\necho no licence >&2; kill -SEGV $$\n' >crashes
@@ -83,16 +111,18 @@ END
 }
 
 @test "versus gates two suites, says what has only moved, and writes a comment in which names stay text" {
-    small old -DSTEPS=100 -DDATA=100 -DSHIFT='"0"'
-    small new -DSTEPS=3000 -DDATA=3000 -DSHIFT='"80"'
+    small old -DSTEPS=100 -DSHIFT='"0"'
+    small new -DSTEPS=3000 -DSHIFT='"80"'
     run -1 baretick versus old new --fail-above 50 --budget 0.01 -o out.jsonl --markdown comment.md
     says "suite.Only_new is new"
     says "only the old suite has it"
     holds out.jsonl 'map(select(.type == "versus") | [.verdict, (.note // "" | test("only moved"))])
         == [["slower", false], ["slower", true]]'
+    grep -F 'The gate failed: more than 50% slower' comment.md
     grep -F '**Changed: 2**' comment.md
     grep -F '<code>suite.Work&#60;a&#124;b&#62;&#64;&#8203;me</code>' comment.md
     run -0 baretick versus new old --run 'work*' --fail-above 50 --budget 0.01 --markdown comment.md
+    grep -F 'The gate passed' comment.md
 
     echo '# My notes' >notes.md
     run -2 baretick show out.jsonl --markdown notes.md
@@ -136,7 +166,7 @@ step() {
     printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(sample CXX)' 'add_executable(bench small.cc)' \
         'target_link_libraries(bench benchmark)' >CMakeLists.txt
     for steps in 100 3000; do
-        printf '#define %s\n' "STEPS $steps" 'DATA 100' 'SHIFT "0"' 'ONLY "Both"' >steps.h
+        printf '#define %s\n' "STEPS $steps" 'SHIFT "0"' 'ONLY "Both"' >steps.h
         git add .
         git -c user.name=test -c user.email=test@example.org commit -qm "$steps steps"
     done

@@ -3,23 +3,16 @@
 
 #include "kernel/measure/base/maths.h"
 #include "kernel/measure/run/user_code.h"
-#include "kernel/measure/view/judgement.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/target.h"
 #include "tools/code/build.h"
 #include "tools/compile/assembler.h"
-#include "tools/results/gate.h"
+#include "tools/results/race_gate.h"
 #include "tools/suite/pack.h"
 
-struct tally {
+struct race_report {
     struct live *live;
-    size_t verdicts;
-    bool has_skipped, differs;
-    struct reason names[GATE_UNDECIDED + 1]; /* Of the verdicts with each outcome at the gate. */
-    /* Unchanged code whose interval holds 1, but which reads beyond the limit: the slower, and how many more they are
-     * than the faster. */
-    struct reason by_chance;
-    int excess;
+    struct race_gate gate;
 };
 
 static bool is_assembly(const char *path) {
@@ -83,61 +76,30 @@ static void add_rivals(struct plan *plan, const char *const *paths, size_t count
     build_plan_code(plan, paths, count);
 }
 
-/* As at the gate of `compare`: noise makes unchanged code read faster as often as slower. */
-static void count_verdict(struct tally *tally, const struct judgement *it, bool is_unchanged) {
-    double percent = plan_number(tally->live->plan, SETTING_FAIL_ABOVE), limit = 1 + percent / 100;
-    struct reason *names =
-        &tally->names[gate_judge((struct bounded){it->ratio, it->ratio_low, it->ratio_high}, percent)];
-    if (is_unchanged && it->ratio_low <= 1 && it->ratio_high >= 1) {
-        tally->excess += (it->ratio > limit) - (it->ratio * limit < 1);
-        names = it->ratio > limit ? &tally->by_chance : &tally->names[GATE_WITHIN];
-    }
-    tally->verdicts++;
-    if (text_equal(it->verdict, "differs"))
-        tally->differs = true;
-    else
-        text_append(names->text, sizeof names->text, "%s%s%s%s", names->text[0] ? ", " : "",
-                    label_with(it->name, it->params).text, it->new.name ? " in " : "", text_or(it->new.name, ""));
-}
-
-static bool passes(const struct tally *tally, const char *percent) {
-    const char *slower = tally->names[GATE_SLOWER].text, *open = tally->names[GATE_UNDECIDED].text;
-    open = open[0] || tally->excess <= 0 ? open : tally->by_chance.text;
-    if (slower[0])
-        warn("the gate failed: more than %s%% slower: %s", percent, slower);
-    if (open[0])
-        warn("the gate failed: undecided at a limit of %s%%: %s. Rerun with a larger --budget or on a quieter machine; "
-             "under an emulator, add --icount",
-             percent, open);
-    if (tally->has_skipped)
-        warn("the gate failed: not everything was compared");
-    return !slower[0] && !open[0] && !tally->has_skipped;
+static void warn_of(void *ctx, const char *text, size_t length) {
+    warn("%s", text);
 }
 
 /* The report is the verdicts alone, unless more is asked for. What could not be measured goes to standard error. */
 static void consume(void *ctx, const struct value *record, const struct result *result) {
-    struct tally *tally = ctx;
-    struct renderer *renderer = tally->live->renderer;
-    const struct plan *plan = tally->live->plan;
+    struct race_report *report = ctx;
+    struct renderer *renderer = report->live->renderer;
+    const struct plan *plan = report->live->plan;
     if (record_is(record, "error")) {
         warn("%s", value_text(record, "reason", "the run could not be made"));
     } else if (result && !was_measured(result)) {
         bool names_timer = !plan_is(plan, SETTING_TIMER, result->timer);
         warn("%s%s%s %s: %s", label_of(result).text, names_timer ? " under " : "", names_timer ? result->timer : "",
              status_name(result->status), result->reason);
-        tally->has_skipped |= result->status == STATUS_SKIPPED;
     } else if (!renderer->layout.brief || !record_is(record, "end")) {
         render_record(renderer, record);
     }
     renderer->cpu[0] = '\0';
-    struct judgement judgement;
-    if (record_is(record, "versus") && judgement_decode(record, &judgement))
-        count_verdict(tally, &judgement, value_flag(record, "unchanged"));
+    race_gate_add(&report->gate, record);
 }
 
 enum exit_status command_versus(const struct invocation *invocation) {
     static struct live live;
-    struct tally tally = {&live};
     struct plan *plan = invocation->plan;
     prepare_outputs(plan, invocation->operands, invocation->operand_count);
     plan_set(plan, SETTING_VERSUS, span_of("yes"), SOURCE_ARGUMENTS, &(struct reason){0});
@@ -145,8 +107,9 @@ enum exit_status command_versus(const struct invocation *invocation) {
     complete_plan(plan, NULL, 0);
     live_begin(&live, plan);
     live.consume = consume;
-    live.ctx = &tally;
+    struct race_report report = {&live, {plan_number(plan, SETTING_FAIL_ABOVE)}};
+    live.ctx = &report;
     enum exit_status status = target_run(plan, invocation->after_dashes, &live);
-    bool passed = !plan_given(plan, SETTING_FAIL_ABOVE) || passes(&tally, plan_text(plan, SETTING_FAIL_ABOVE));
-    return passed && !tally.differs && tally.verdicts > 0 ? status : EXIT_FELL_SHORT;
+    bool passed = !plan_given(plan, SETTING_FAIL_ABOVE) || race_gate_passes(&report.gate, &(struct sink){warn_of});
+    return passed && report.gate.verdicts > 0 ? status : EXIT_FELL_SHORT;
 }

@@ -1,7 +1,8 @@
 /* The view for a comment on a pull request: a row for each result and verdict, with what changed first. */
 #include "kernel/measure/view/layout.h"
+#include "kernel/measure/view/words.h"
 #include "tools/formats/formats.h"
-#include "tools/results/gate.h"
+#include "tools/results/race_gate.h"
 
 enum part { CHANGED, OPEN, UNMEASURED, MEASURED, UNCHANGED, PART_COUNT };
 
@@ -27,6 +28,7 @@ static void put_words(struct table_row *row, const char *words, const char *more
 static void add_judgement(struct view *view, const struct judgement *it, double percent) {
     struct bounded ratio = {it->ratio, it->ratio_low, it->ratio_high};
     bool is_open = !known(ratio.high) || (known(percent) && gate_judge(ratio, percent) != GATE_WITHIN);
+    is_open &= !is_excused(it);
     enum part part = !list_holds("same undecided none-found", span_of(it->verdict)) ? CHANGED
                      : is_open && !text_equal(it->verdict, "none-found")            ? OPEN
                                                                                     : UNCHANGED;
@@ -34,8 +36,12 @@ static void add_judgement(struct view *view, const struct judgement *it, double 
         add_row(view, part, label_with(it->name, it->params).text, part == CHANGED ? -it->ratio : 0);
     put_cost(row, "old", (struct contender){NULL, it->old.cycles, UNKNOWN, UNKNOWN, it->old.ticks});
     put_cost(row, "new", (struct contender){NULL, it->new.cycles, UNKNOWN, UNKNOWN, it->new.ticks});
-    put_words(row, judgement_verdict(it, text_or(it->old.name, "old"), text_or(it->new.name, "new")).text,
-              part == UNCHANGED ? it->warning : text_or(it->warning, text_or(it->reason, it->note)));
+    put_words(
+        row,
+        judgement_verdict(it, text_or(it->old.name, "old"), is_of_suite(it->name) ? "" : text_or(it->new.name, "new"))
+            .text,
+        part == UNCHANGED ? (it->is_unchanged ? "its code is unchanged" : it->warning)
+                          : text_or(it->warning, text_or(it->reason, it->note)));
 }
 
 static void add_result(struct view *view, const struct comparison *comparison, const struct row *of, size_t side) {
@@ -72,10 +78,30 @@ static void add_result(struct view *view, const struct comparison *comparison, c
     put_words(row, is_judged ? verdict.words : words, text_or(result->warning, result->reason));
 }
 
+static void say(void *section, const char *text, size_t length) {
+    if (section)
+        section_say(section, TONE_PLAIN, "", "T%s.", text + 1);
+}
+
+static void add_gate(struct view_section *head, const struct comparison *comparison) {
+    const struct recorded_run *run = comparison->sides->run;
+    struct race_gate gate = {comparison->fail_above, .has_gaps = !run->end};
+    for (size_t i = 0; i < run->count; i++)
+        race_gate_add(&gate, run->records[i]->value);
+    bool is_race = comparison->side_count == 1;
+    bool passes = is_race ? race_gate_passes(&gate, &(struct sink){say, head})
+                          : passes_gate(comparison, gate.percent, &(struct sink){say});
+    if (!is_race || (passes && gate.excused == 0))
+        section_say(head, TONE_PLAIN, "", "The gate %s, at a limit of %g%%.", passes ? "passed" : "failed",
+                    gate.percent);
+}
+
 struct view *view_of_comment(const struct comparison *comparison) {
     struct view *view = view_new();
     struct view_section *head = section_add(view, PLACE_HEAD, "");
     struct judgement judgement;
+    if (known(comparison->fail_above))
+        add_gate(head, comparison);
     for (size_t side = 0; side < comparison->side_count; side++) {
         const struct recorded_run *run = comparison->sides[side].run;
         section_say(head, TONE_PLAIN, comparison->side_count > 1 ? (char[]){side_letter(side), '\0'} : "", "%s%s",

@@ -30,6 +30,7 @@ bool judgement_decode(const struct value *record, struct judgement *out) {
         .samples = value_number(record, "samples"),
         .old = CONTENDER(record, "old"),
         .new = CONTENDER(record, "new"),
+        .is_unchanged = value_flag(record, "unchanged"),
     };
     return true;
 }
@@ -44,20 +45,21 @@ static struct reason versus_words(const struct judgement *judgement, const char 
     double one = in_times ? 1 / judgement->ratio_low : sign * (judgement->ratio_low - 1);
     double other = in_times ? 1 / judgement->ratio_high : sign * (judgement->ratio_high - 1);
     int places = absolute(other - one) >= 10 ? 0 : absolute(other - one) >= 1 ? 1 : 2;
+    const char *is = new[0] ? " is " : "";
     if (in_times)
-        SAY("%s is %.*f times as fast", new, change < 10, change);
+        SAY("%s%s%.*f times as fast", new, is, change < 10, change);
     else if (decided)
-        SAY("%s is %.*f%% %s", new,
+        SAY("%s%s%.*f%% %s", new, is,
             absolute(change) < 0.1 ? 3
             : absolute(change) < 1 ? 2
                                    : 1,
             change, judgement->verdict);
-    else if (text_equal(judgement->verdict, "same"))
+    else if (text_equal(judgement->verdict, "same") && new[0])
         SAY("%s takes the same time as %s", new, old);
     else if (text_equal(judgement->verdict, "differs"))
         SAY("%s differs from %s", new, old);
     else
-        SAY("%s is %s", new, judgement->verdict);
+        SAY("%s%s%s", new, is, judgement->verdict);
     if (decided && !text_equal(old, "old"))
         SAY(" %s %s", in_times ? "as" : "than", old);
     if (decided && known(one + other))

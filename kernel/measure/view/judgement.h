@@ -14,9 +14,11 @@ struct judgement {
     const struct value *params;
     double ratio, ratio_low, ratio_high, t, samples;
     struct contender old, new;
+    bool is_unchanged;
 };
 
 /* False for a record of another type. */
 bool judgement_decode(const struct value *record, struct judgement *out);
-/* One sentence, without the reason. It calls the rivals `old` and `new`. */
+/* One sentence, without the reason. It calls the rivals `old` and `new`, or with an empty `new` leaves out who is
+ * meant. */
 struct reason judgement_verdict(const struct judgement *judgement, const char *old, const char *new);

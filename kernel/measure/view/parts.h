@@ -28,10 +28,6 @@ void entry_say_remarks(const struct entry *entry);
 /* In cycles, or in ticks under an emulator. */
 struct curve_dot entry_cost(const struct entry *entry);
 
-static inline bool is_of_suite(const char *name) {
-    return span_is(span_head(span_of(name), 6), "suite.");
-}
-
 static inline const char *cost_unit(const struct run_terms *run) {
     return run->emulated ? "ticks" : "cycles";
 }

@@ -97,7 +97,7 @@ static void add_to_suite(struct view_section *section, const char *label, const 
     struct table_row *row = table_row_add(section_table(section, "Per iteration"), label, 0);
     row_put(row, (struct heading){unit, "old"}, figure_fitted(cost_of(&it->old, 0, false).y).text);
     row_put(row, (struct heading){unit, "new"}, figure_fitted(cost_of(&it->new, 0, false).y).text);
-    row_put(row, (struct heading){"", .rank = 1, .holds_words = true}, judgement_verdict(it, "old", "new").text);
+    row_put(row, (struct heading){"", .rank = 1, .holds_words = true}, judgement_verdict(it, "old", "").text);
     if (it->reason)
         section_remark(section, text_equal(it->verdict, "undecided") ? it->verdict : "note", label, it->reason, false);
 }

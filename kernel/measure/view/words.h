@@ -13,6 +13,10 @@ static inline struct reason label_of(const struct result *result) {
     return label_with(text_or(result->name, "?"), result->params);
 }
 
+static inline bool is_of_suite(const char *name) {
+    return span_is(span_head(span_of(name), 6), "suite.");
+}
+
 /* False for a metric that tells how the figure was found, and not what was found. */
 bool is_an_answer(const struct metric *metric);
 /* "p99" for "p99_cycles". NULL for a metric that is not of a function's calls. */
