@@ -19,6 +19,15 @@ static void Multiplies(State &state) {
 }
 BENCHMARK(Multiplies)->Unit(benchmark::kMicrosecond);
 
+// Eleven times as long on average as in a short loop.
+static void Rare(State &state) {
+    uint64_t x = 3, count = 0;
+    for (auto _ : state)
+        for (int i = ++count % 5000 == 0 ? 50001 : 1; i > 0; i--)
+            asm volatile(".rept 100; imul %0, %0; .endr" : "+r"(x));
+}
+BENCHMARK(Rare);
+
 struct Data : benchmark::Fixture {
     int steps = 0;
     void SetUp(const State &) override {

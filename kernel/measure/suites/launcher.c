@@ -1,0 +1,154 @@
+#include "kernel/measure/suites/launcher.h"
+
+#include "kernel/measure/process/whole_program.h"
+#include "kernel/measure/sampling/scheduler.h"
+#include "kernel/measure/suites/report.h"
+
+/* Of the `budget`: for how long the library is asked to time a loop. At 0.2 ms by default, most loops fall between two
+ * timer interrupts, and the library's own readings of the clock still add only about a thousandth. A launch repeats
+ * the loop, and its fastest counts. */
+#define LOOP_SHARE 0.005
+enum { REPETITIONS = 7 };
+/* A first iteration finds the caches cold. So loops grow to hold many while the repetitions' time lasts, and a few up
+ * to the library's own default. */
+enum { MANY_ITERATIONS = 32, FEW_ITERATIONS = 4 };
+#define LOOP_SECONDS_MOST 0.5
+#define ITERATIONS_MOST 1e9 /* The library stops there, or in later releases beyond. */
+/* Short loops miss rare work and caches that overflow, and repeating them teaches the branch predictor their input. So
+ * loops of this share of the `budget` are tried beside them, and if the two disagree, loops of twice that are timed. A
+ * busy sibling can make them disagree too, which costs only precision. */
+#define LONG_SHARE 0.25
+enum { LENGTH_TRIALS = 5, ATTEMPTS = 8 };
+
+struct suite_item program_of(const struct job *job, size_t side) {
+    struct code rest = plan_bytes(job->env->plan, SETTING_SUITE_BASE64);
+    struct suite_item program;
+    for (size_t i = 0; i <= side; i++)
+        suite_take(&rest, ITEM_PROGRAM, &program);
+    return program;
+}
+
+static bool check_row(struct job *job, const struct launch *launch, struct span row) {
+    struct span skipped = row_text(row, "skip_message"), error = row_text(row, "error_message");
+    if (row_text(row, "skipped").length > 0)
+        return job_conclude(job, STATUS_SKIPPED, "it skipped itself: %.*s", (int)skipped.length, skipped.start);
+    if (row_text(row, "error_occurred").length > 0)
+        return job_conclude(job, STATUS_FAILED, "it reported an error: %.*s", (int)error.length, error.start);
+    if (launch->why.text[0])
+        return job_conclude(job, STATUS_FAILED, "%s", launch->why.text);
+    return known(row_nanoseconds(row, "real_time") + row_nanoseconds(row, "cpu_time")) ||
+           job_conclude(job, STATUS_FAILED,
+                        "the program reported no time for it; its main has to pass its arguments to "
+                        "benchmark::Initialize, and leave the reporter of files as it is");
+}
+
+/* CPU time leaves out what other programs took of the core, but also what the benchmark waited for. */
+static double iteration_nanoseconds(const struct launcher *launcher, size_t side, struct span row) {
+    bool by_cpu = launcher->stayed_awake[side] && !(launcher->benchmark->head.traits & BENCHMARK_TIMED_BY_HAND);
+    return smaller(row_nanoseconds(row, "real_time"), by_cpu ? row_nanoseconds(row, "cpu_time") : UNKNOWN);
+}
+
+/* The library copies its context, so the length of that moves both the stack and the heap. Rivals get the same. Until
+ * it has shown that it has no threads, it may use every CPU. */
+static bool launch_once(struct job *job, struct launcher *launcher, size_t side, struct outcome *out) {
+    const struct suite_item program = program_of(job, side);
+    const struct linux_kernel *kernel = job->env->platform->linux_kernel;
+    const char *name = (const char *)launcher->benchmark->data.bytes;
+    char *filter = job_take(job, SUITE_FILTER_BYTES(name), 1), *padding = job_take(job, 2, PAGE_BYTES);
+    char time[64], repetitions[64];
+    uint64_t pass = job->history->passes;
+    struct launch launch = {{program.name, filter, time, repetitions, padding, "--benchmark_format=json",
+                             "--benchmark_out_format=json", ("--benchmark_out=" LAUNCH_REPORT_PATH)},
+                            job_take(job, LAUNCH_REPORT_BYTES, 1),
+                            .is_pinned = launcher->stayed_awake[side]};
+    if (!filter || !padding || !launch.report)
+        return false;
+    suite_filter(name, filter, SUITE_FILTER_BYTES(name));
+    text_format(time, sizeof time, "--benchmark_min_time=%.9f%s", launcher->loop.seconds,
+                program.head.traits & PROGRAM_WANTS_UNIT ? "s" : "");
+    text_format(repetitions, sizeof repetitions, "--benchmark_repetitions=%d",
+                (int)larger(launcher->loop.repetitions, 1));
+    text_format(padding, 2 * PAGE_BYTES, "--benchmark_context=padding=%*d", (int)(next_random(&pass) % PAGE_BYTES), 0);
+    if (kernel)
+        kernel->launch(&launch);
+    else
+        whole_program_run(job, &program, &launch);
+    launcher->stayed_awake[side] |= !launch.slept;
+    struct span row = report_row((struct span){launch.report, launch.report_bytes}, launcher->benchmark->head.number);
+    double iterations =
+        span_is(row_text(row, "run_type"), "iteration") ? plain_number(row_text(row, "iterations")) : UNKNOWN;
+    double seconds = iteration_nanoseconds(launcher, side, row) / 1e9;
+    *out = (struct outcome){row, seconds, iterations * seconds};
+    launcher->is_brief = out->loop_seconds < launcher->loop.seconds / 4;
+    out->was_cut_short = launcher->is_brief && iterations < ITERATIONS_MOST &&
+                         !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);
+    if (launcher->is_brief &&
+        iterations >= ITERATIONS_MOST) /* The compiler has removed the loop. Two such are equal. */
+        out->seconds = 1e-15;
+    return was_measured(job->result) && check_row(job, &launch, row) && job_heartbeat(job, 0);
+}
+
+/* The library goes by real time too, so if the core is taken away it settles for too few iterations, even for one. */
+bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struct outcome *out) {
+    struct arena *arena = job->env->platform->arena;
+    for (size_t attempt = 1, mark = arena->used; launch_once(job, launcher, side, out); attempt++, arena->used = mark)
+        if (!out->was_cut_short || attempt == ATTEMPTS || job->env->platform->ring0)
+            return true;
+    return false;
+}
+
+/* The time of an iteration, in loops of that length. UNKNOWN if the job has ended. */
+static double try_length(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
+                         double *loop_seconds) {
+    struct arena *arena = job->env->platform->arena;
+    size_t mark = arena->used;
+    struct outcome outcome = {.seconds = UNKNOWN};
+    launcher->loop = length;
+    bool has_run = launcher_run(job, launcher, side, &outcome);
+    arena->used = mark;
+    *loop_seconds = outcome.loop_seconds;
+    return has_run ? outcome.seconds : UNKNOWN;
+}
+
+/* They agree as soon as their ranges come within twice what is trusted, which leaves room for the timer's interrupts.
+ */
+static bool compare_lengths(struct job *job, struct launcher *launcher, size_t side,
+                            const struct loop_length lengths[2]) {
+    double least[2] = {UNKNOWN, UNKNOWN}, most[2] = {0}, margin = 1 + 2 * TRUSTED_ERROR;
+    for (size_t i = 0; i < 2 * LENGTH_TRIALS; i++) {
+        double seconds = try_length(job, launcher, side, lengths[i % 2], &(double){0});
+        if (!known(seconds))
+            return false;
+        least[i % 2] = smaller(least[i % 2], seconds);
+        most[i % 2] = larger(most[i % 2], seconds);
+        if (least[0] <= margin * most[1] && least[1] <= margin * most[0])
+            return true;
+    }
+    launcher->length_effect = least[1] / least[0];
+    return true;
+}
+
+/* A benchmark may have a time or a count of iterations of its own. */
+bool launcher_size_loops(struct job *job, struct launcher *launcher) {
+    const size_t sides = suite_count(job->env->plan, ITEM_PROGRAM);
+    const double budget = plan_number(job->env->plan, SETTING_BUDGET), least = LOOP_SHARE * budget;
+    double iteration = 0, loop = 0, own_loop;
+    for (size_t side = 0; side < sides; side++) {
+        double own = try_length(job, launcher, side, (struct loop_length){least, 1}, &own_loop);
+        if (!known(own))
+            return false;
+        iteration = larger(iteration, own);
+        loop = larger(loop, own_loop);
+    }
+    double seconds = larger(larger(least, smaller(MANY_ITERATIONS * iteration, REPETITIONS * least)),
+                            smaller(FEW_ITERATIONS * iteration, LOOP_SECONDS_MOST));
+    const struct loop_length lengths[] = {
+        {seconds, loop > REPETITIONS * least ? 1 : REPETITIONS * least / seconds + 0.5}, {LONG_SHARE * budget, 1}};
+    bool is_short = 2 * seconds < lengths[1].seconds && !launcher->is_brief &&
+                    !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);
+    for (size_t side = 0; side < sides && is_short && launcher->length_effect == 0; side++)
+        if (!compare_lengths(job, launcher, side, lengths))
+            return false;
+    launcher->loop = launcher->length_effect > 0 ? (struct loop_length){2 * lengths[1].seconds, 1} : lengths[0];
+    return true;
+}
