@@ -76,22 +76,27 @@ static bool gate_has_time(const struct job *job, size_t family, uint64_t ticks) 
            (family <= 1 || job_now(job) - env->learned->start_ticks < seconds_to_ticks(env, seconds));
 }
 
+/* Among many looks, wide bounds will at some time lie above the limit by chance. So they have to be narrower than the
+ * difference too. Unchanged code needs no more than a likely reading. */
+static bool gate_is_open(const struct job *job, const struct race *race, struct interval ratio) {
+    double limit = 1 + plan_number(job->env->plan, SETTING_FAIL_ABOVE) / 100;
+    if (race->is_unchanged && ratio.low <= 1 && ratio.value <= limit)
+        return false;
+    return ratio.high > limit && (ratio.low <= limit || ratio.high - ratio.low > ratio.value - 1);
+}
+
 static void review(struct job *job, void *race) {
     struct history *history = job->history;
     const struct visits *visits = &history->points->visits;
     uint64_t ticks = job_now(job) - history->start_ticks;
-    double limit = 1 + plan_number(job->env->plan, SETTING_FAIL_ABOVE) / 100;
     size_t family = ((const struct race *)race)->family;
     bool goes_on =
         visits->count % visits->layouts != 0 || (visits->count < ratio_readings_least(family) * visits->layouts &&
                                                  ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
     for (size_t i = 1; !goes_on && i < history->count; i++) {
         struct standing standing = standing_of(job, race, i);
-        bool is_chance =
-            ((const struct race *)race)->is_unchanged && standing.ratio.low <= 1 && standing.ratio.value <= limit;
         goes_on = ticks < budgets_ticks(job, open_share(&standing) * (family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS)) ||
-                  (gate_has_time(job, family, ticks) && !is_chance && standing.ratio.low <= limit &&
-                   standing.ratio.high > limit);
+                  (gate_has_time(job, family, ticks) && gate_is_open(job, race, standing.ratio));
     }
     for (size_t i = 0; i < history->count; i++)
         history->points[i].need = goes_on && !job->env->cpu.emulated ? NEED_MORE : NEED_NONE;
