@@ -11,17 +11,18 @@
 #include "kernel/measure/base/code.h"
 #include "kernel/measure/platform/features.h"
 
-#define BENCH_LATENCY 1  /* A chain, so less than a cycle a copy means that the core folded it. */
-#define BENCH_MEMORY 2   /* May touch the areas, so they are zeroed first. */
-#define BENCH_RING0 4    /* Skipped under an OS. */
-#define BENCH_BRIEF 8    /* One of hundreds, so it gets less of the budget. */
-#define BENCH_SLOPE 16   /* Its driver times it with measure_slope, so a timer that reads cycles will do too. */
-#define BENCH_CURVE 32   /* Its driver goes through the values of its parameter itself, for one result. */
-#define BENCH_FORM 64    /* A row of the instruction table. */
-#define BENCH_PEAK 128   /* A row of the table of peaks. */
-#define BENCH_ALONE 256  /* Its driver leaves things behind that only the end of `contain` clears away. */
-#define BENCH_CALLS 512  /* It times a function. With BENCH_ALONE, its driver calls `job_contain` for each load. */
-#define BENCH_CHECK 1024 /* A test of the machine, which only a pattern that begins with `check` selects. */
+#define BENCH_LATENCY 1     /* A chain, so less than a cycle a copy means that the core folded it. */
+#define BENCH_MEMORY 2      /* May touch the areas, so they are zeroed first. */
+#define BENCH_RING0 4       /* Skipped under an OS. */
+#define BENCH_BRIEF 8       /* One of hundreds, so it gets less of the budget. */
+#define BENCH_SLOPE 16      /* Its driver times it with measure_slope, so a timer that reads cycles will do too. */
+#define BENCH_CURVE 32      /* Its driver goes through the values of its parameter itself, for one result. */
+#define BENCH_FORM 64       /* A row of the instruction table. */
+#define BENCH_PEAK 128      /* A row of the table of peaks. */
+#define BENCH_ALONE 256     /* Its driver leaves things behind that only the end of `contain` clears away. */
+#define BENCH_CALLS 512     /* It times a function. With BENCH_ALONE, its driver calls `job_contain` for each load. */
+#define BENCH_CHECK 1024    /* A test of the machine, which only a pattern that begins with `check` selects. */
+#define BENCH_LAUNCHES 2048 /* Each visit starts a whole program, so it gets several budgets. */
 
 #ifdef __ASSEMBLER__
 /* clang-format off */

@@ -8,6 +8,8 @@
 /* For a function, whose figure needs visits at several layouts, and for a single execution, which is far shorter
  * than the TSC's step. */
 #define CALLS_SHARE 3
+/* A launch has the clock only from before and after it, which is off by about a percent. So it takes some dozens. */
+#define LAUNCHES_SHARE 6.0
 
 uint64_t seconds_to_ticks(const struct environment *env, double seconds) {
     double claimed_hz = known(env->cpu.claimed_tsc_hz) ? env->cpu.claimed_tsc_hz : 2e9;
@@ -125,6 +127,7 @@ uint64_t job_budget_ticks(const struct job *job) {
     bool brief = job->benchmark && job->benchmark->flags & BENCH_BRIEF;
     bool calls = job->benchmark && (job->benchmark->flags & BENCH_CALLS || (!brief && plan_flag(plan, SETTING_ONCE)));
     double share = calls ? CALLS_SHARE : !brief ? 1 : job->env->cpu.emulated ? BRIEF_SHARE_EMULATED : BRIEF_SHARE;
+    share = job->benchmark && job->benchmark->flags & BENCH_LAUNCHES ? LAUNCHES_SHARE : share;
     return seconds_to_ticks(job->env,
                             smaller(share * plan_number(plan, SETTING_BUDGET), plan_number(plan, SETTING_TIMEOUT) / 2));
 }

@@ -95,7 +95,8 @@ bool job_contain(struct job *job, void (*work)(void *argument), void *argument);
 
 /* The `samples` setting, or `fallback` without it. */
 size_t job_sample_limit(const struct job *job, size_t fallback);
-/* The `budget` setting, less with BENCH_BRIEF and more with BENCH_CALLS, cut to fit in the `timeout`. */
+/* The `budget` setting, less with BENCH_BRIEF and more with BENCH_CALLS or BENCH_LAUNCHES, cut to fit in the `timeout`.
+ */
 uint64_t job_budget_ticks(const struct job *job);
 /* When a `share` of the budget will have been used from now on. 0, for never, where `samples` is set. */
 uint64_t job_deadline(const struct job *job, double share);

@@ -7,9 +7,9 @@
 #include "kernel/measure/suites/report.h"
 #include "kernel/measure/versus/race.h"
 
-/* In `budget`s: the least time for a benchmark's launches. Each has the clock only from before and after it, which is
- * off by about a percent, so it takes some dozens. */
-#define LEAST_BUDGETS 5
+/* In `budget`s: what all of a suite's benchmarks share to wait for a quiet core, so that its time grows with its size.
+ */
+#define PATIENCE 75.0
 /* An emulator's clock has any rate, so there a loop takes so many empty intervals. */
 #define EMULATED_LOOP_INTERVALS 2e6
 #define MOVED_NOTE                                                                                                     \
@@ -103,8 +103,9 @@ static const char *length_warning(struct job *job) {
 }
 
 static void review(struct job *job, void *ctx) {
-    bool is_early = job->ticks < budgets_ticks(job, LEAST_BUDGETS) && job->history->takes_turns;
-    job->history->points->need = is_early ? NEED_MORE : NEED_TRUST;
+    uint64_t usual = job_budget_ticks(job), most = usual + budgets_ticks(job, PATIENCE / (double)job->env->planned);
+    if (job->history->takes_turns)
+        job->history->points->need = job->ticks < usual ? NEED_MORE : job->ticks < most ? NEED_TRUST : NEED_FEWEST;
 }
 
 static void measure_alone(struct job *job) {
@@ -153,8 +154,9 @@ const struct benchmark *suite_benchmark(const struct plan *plan, const struct su
     bool is_race = plan_flag(plan, SETTING_VERSUS);
     if (!made)
         return NULL;
-    *made = (struct suite_benchmark){{item->name, "From your suite", is_race ? measure_rivals : measure_alone, "lfence",
-                                      .instructions = 1, .flags = is_race ? 0 : BENCH_SLOPE | BENCH_CALLS},
-                                     *item};
+    *made =
+        (struct suite_benchmark){{item->name, "From your suite", is_race ? measure_rivals : measure_alone, "lfence",
+                                  .instructions = 1, .flags = is_race ? 0 : BENCH_SLOPE | BENCH_CALLS | BENCH_LAUNCHES},
+                                 *item};
     return &made->benchmark;
 }
