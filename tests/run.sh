@@ -5,8 +5,6 @@ cd "$(dirname "$0")/.." || exit
 
 log=build/test.tap
 export UNIT_PARTS=8
-# Under `make -j` it names descriptors that bats uses for its own ends, and rustc would take them for the jobserver.
-unset MAKEFLAGS
 
 # run_job FILE | PART: prints its report in one piece, since several run at once.
 run_job() {

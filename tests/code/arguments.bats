@@ -83,8 +83,10 @@ unsafe fn first(words: *const u8, gains: &[f32], times: i64) -> i64 { *words as 
 RUST
     printf 'Hello, world' >words
     [[ ! -x /usr/bin/rustc ]] || export RUSTC=/usr/bin/rustc
+    export MAKEFLAGS=--jobserver-auth=3,4 # As in a user's recipe, for which make has closed those two.
     run -0 baretick run --code views.cc,views.rs --cflags -std=c++20 --function text::shout,table::fill,whisper,first \
         --args 'char[n], f32[n/4], 2' --input words "${QUICK[@]}"
+    [[ $output != *jobserver* ]]
     holds r.jsonl 'results | map(.returned) == ["\"Hello!!!!!!\"", "\"BABABA\"", "\"hello......\"", "147"]'
 }
 

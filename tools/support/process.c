@@ -52,6 +52,7 @@ pid_t process_start(const char *const *argv, const char *package, int output_fd,
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(output_fd, STDOUT_FILENO);
         dup2(error_fd, STDERR_FILENO);
+        unsetenv("MAKEFLAGS"); /* It may name descriptors for make's jobserver, which rustc would take ours for. */
         execvp(argv[0], (char *const *)argv);
         error = errno;
         _exit(write(report[1], &error, sizeof error) < 0);
