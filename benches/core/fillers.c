@@ -2,14 +2,14 @@
 
 #include "kernel/measure/base/maths.h"
 
-extern const struct code fill_short_nop, fill_long_nop, fill_integer, fill_vector, fill_stores, fill_registers,
-    fill_mixed;
+extern const struct code fill_short_nop, fill_long_nop, fill_wide_nop, fill_integer, fill_vector, fill_stores,
+    fill_registers, fill_mixed;
 
 /* Halfway between one NOP to a place and two. */
 #define SHARING_PLACES 1.5
 
 const struct filler short_nops = {"NOPs", &fill_short_nop, 1}, long_nops = {"NOPs", &fill_long_nop, 4},
-                    integer_ops = {"integer operations", &fill_integer, 4},
+                    wide_nops = {"NOPs", &fill_wide_nop, 8}, integer_ops = {"integer operations", &fill_integer, 4},
                     vector_ops = {"vector operations", &fill_vector, 4}, stores = {"stores", &fill_stores, 4},
                     register_ops = {"integer and vector operations and comparisons", &fill_registers, 4},
                     mixed_ops = {"integer and vector operations, stores and comparisons", &fill_mixed, 4};

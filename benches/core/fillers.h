@@ -11,7 +11,7 @@ struct filler {
     size_t instruction_bytes;
 };
 
-extern const struct filler short_nops, long_nops, integer_ops, vector_ops, stores, register_ops, mixed_ops;
+extern const struct filler short_nops, long_nops, wide_nops, integer_ops, vector_ops, stores, register_ops, mixed_ops;
 
 /* Both return the end of what they wrote. */
 uint8_t *write_code(uint8_t *out, struct code code);

@@ -1,4 +1,4 @@
-/* The patterns of fillers.c. But for the short NOP, each instruction has four bytes. */
+/* The patterns of fillers.c. But for the short and the wide NOP, each instruction has four bytes. */
 #include "kernel/measure/base/code.h"
 
 FRAGMENT fill_short_nop
@@ -7,6 +7,10 @@ END_FRAGMENT
 
 FRAGMENT fill_long_nop
     .byte 0x0f, 0x1f, 0x40, 0
+END_FRAGMENT
+
+FRAGMENT fill_wide_nop
+    .byte 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0
 END_FRAGMENT
 
 /* MOVZX from 16 bits writes no flags, which AMD keeps in a smaller file, and no core does it at rename. */

@@ -108,8 +108,9 @@ static struct loop write_wide_code(void *ctx, const void *filler, size_t count, 
     return (struct loop){{.body = {body, (size_t)(write_fillers(body, filler, count) - body)}}, PASSES, PASSES};
 }
 
+/* How well NOPs fill the op cache's entries depends on their length, so the faster of two lengths counts. */
 static void front_end_width(struct job *job) {
-    static const void *const fillers[] = {&long_nops, &mixed_ops, &register_ops};
+    static const void *const fillers[] = {&wide_nops, &long_nops, &mixed_ops, &register_ops};
     struct sweep sweep = {"instructions", "a pass", 1, 4096, write_wide_code, LINE};
     if (!sweep_measure(job, &sweep, fillers, COUNT_OF(fillers)))
         return;
@@ -117,11 +118,14 @@ static void front_end_width(struct job *job) {
     double widths[COUNT_OF(fillers)];
     for (size_t i = 0; i < COUNT_OF(fillers); i++)
         widths[i] = 1 / fit_line(curves[i].points, curves[i].points, curves[i].count).slope;
-    const struct curve *chosen = &curves[choose_filler(widths, COUNT_OF(fillers))];
+    const struct curve *nops = &curves[widths[0] > widths[1] ? 0 : 1];
+    widths[1] = widths[nops - curves];
+    size_t mix = choose_filler(widths + 1, COUNT_OF(fillers) - 1);
+    const struct curve *chosen = mix > 0 ? &curves[1 + mix] : nops;
     sweep_report(job, &sweep, chosen);
     struct interval slope = reported_slope(job, chosen), width = {1 / slope.value, 1 / slope.high, 1 / slope.low};
     report_interval(job, "width", width, "instructions a cycle");
-    if (chosen != curves)
+    if (chosen != nops)
         job_note(job, "NOPs share slots on this core: the instructions are %s",
                  ((const struct filler *)chosen->variant)->name);
 }
