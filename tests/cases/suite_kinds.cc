@@ -63,6 +63,16 @@ static void Sleeps(State &state) {
 }
 BENCHMARK(Sleeps);
 
+static void SleepsRarely(State &state) {
+    uint64_t x = 3, count = 0;
+    for (auto _ : state) {
+        asm volatile(".rept 100; imul %0, %0; .endr" : "+r"(x));
+        if (++count % 5000 == 0)
+            usleep(10000);
+    }
+}
+BENCHMARK(SleepsRarely);
+
 static void Removed(State &state) {
     for (auto _ : state) {
     }

@@ -41,7 +41,7 @@ END
 
 @test "a suite's kinds of benchmark come through, and those that go wrong lose nothing else" {
     run -1 baretick run --suite kinds --budget 0.01 --timeout 3 -o out.jsonl --benchmark-json out.json --markdown out.md
-    holds out.jsonl '(results | length) == 14 and last.type == "end"'
+    holds out.jsonl '(results | length) == 15 and last.type == "end"'
     holds out.jsonl 'result("suite.Multiplies") | .ns > 100 and .ns < 100000 and .metrics.links.value == 1000
         and .metrics.bytes_per_second.value > 0 and .metrics.unknown == null and (.notes | index("a chain"))'
     holds out.jsonl 'result("suite.Multiplies") | .metrics.bytes_per_second.value * .ns / 8e9 | . > 0.5 and . < 1.001'
@@ -49,7 +49,7 @@ END
     holds out.jsonl 'result("suite.Data/Steps").metrics.steps.value == 50'
     holds out.jsonl 'result("suite.Add<int, char *>/1/repeats:3").ns > 0 and result("suite.Threads/1/threads:2").ns > 0'
     holds out.jsonl 'result("suite.ByHand/1/manual_time/again:1").ns | . > 5e5 and . < 2e6'
-    holds out.jsonl 'result("suite.Sleeps").ns > 5e5'
+    holds out.jsonl 'result("suite.Sleeps").ns > 5e5 and result("suite.SleepsRarely").ns > 1000'
     holds out.jsonl 'result("suite.Brief/iterations:2") | .status == "noisy" and (.reason | test("raise its Iterations"))'
     says "it reported an error: no such device"
     says "it crashed: Aborted; it printed: giving up"

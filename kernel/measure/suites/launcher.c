@@ -43,8 +43,8 @@ static bool check_row(struct job *job, const struct launch *launch, struct span 
 }
 
 /* CPU time leaves out what other programs took of the core, but also what the benchmark waited for. */
-static double iteration_nanoseconds(const struct launcher *launcher, size_t side, struct span row) {
-    bool by_cpu = launcher->stayed_awake[side] && !(launcher->benchmark->head.traits & BENCHMARK_TIMED_BY_HAND);
+static double iteration_nanoseconds(const struct launcher *launcher, const struct launch *launch, struct span row) {
+    bool by_cpu = !launch->slept && !(launcher->benchmark->head.traits & BENCHMARK_TIMED_BY_HAND);
     return smaller(row_nanoseconds(row, "real_time"), by_cpu ? row_nanoseconds(row, "cpu_time") : UNKNOWN);
 }
 
@@ -77,13 +77,13 @@ static bool launch_once(struct job *job, struct launcher *launcher, size_t side,
     struct span row = report_row((struct span){launch.report, launch.report_bytes}, launcher->benchmark->head.number);
     double iterations =
         span_is(row_text(row, "run_type"), "iteration") ? plain_number(row_text(row, "iterations")) : UNKNOWN;
-    double seconds = iteration_nanoseconds(launcher, side, row) / 1e9;
+    double seconds = iteration_nanoseconds(launcher, &launch, row) / 1e9;
     *out = (struct outcome){row, seconds, iterations * seconds};
     launcher->is_brief = out->loop_seconds < launcher->loop.seconds / 4;
     out->was_cut_short = launcher->is_brief && iterations < ITERATIONS_MOST &&
                          !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);
-    if (launcher->is_brief &&
-        iterations >= ITERATIONS_MOST) /* The compiler has removed the loop. Two such are equal. */
+    /* The compiler has removed the loop. Two such are equal. */
+    if (launcher->is_brief && iterations >= ITERATIONS_MOST)
         out->seconds = 1e-15;
     return was_measured(job->result) && check_row(job, &launch, row) && job_heartbeat(job, 0);
 }
@@ -110,8 +110,7 @@ static double try_length(struct job *job, struct launcher *launcher, size_t side
     return has_run ? outcome.seconds : UNKNOWN;
 }
 
-/* They agree as soon as their ranges come within twice what is trusted, which leaves room for the timer's interrupts.
- */
+/* They agree once their ranges come within twice what is trusted, which leaves room for timer interrupts. */
 static bool compare_lengths(struct job *job, struct launcher *launcher, size_t side,
                             const struct loop_length lengths[2]) {
     double least[2] = {UNKNOWN, UNKNOWN}, most[2] = {0}, margin = 1 + 2 * TRUSTED_ERROR;

@@ -13,7 +13,7 @@ struct launcher {
         double seconds, repetitions; /* 0 until they are sized. */
     } loop;
     bool is_brief;            /* The last loop took far less than it was asked to. */
-    bool stayed_awake[SIDES]; /* In some launch. So it is the OS that takes the core away in others. */
+    bool stayed_awake[SIDES]; /* In some launch, so it has no threads. */
     double length_effect;     /* The time of an iteration in long loops over that in short ones, if they disagree. */
 };
 
