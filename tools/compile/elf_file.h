@@ -12,7 +12,7 @@ struct elf_file {
 };
 
 #define FOR_EACH_SECTION(section, file)                                                                                \
-    for (const Elf64_Shdr *section = (file).sections; (section) < (file).sections_end; (section)++)
+    for (const Elf64_Shdr *(section) = (file).sections; (section) < (file).sections_end; (section)++)
 
 struct elf_file elf_read(const char *path);
 const char *elf_section_name(const struct elf_file *file, const Elf64_Shdr *section);
