@@ -109,7 +109,8 @@ void suite_pack(struct plan *plan, const char *const *paths, size_t count) {
         const char *name = old->names[i];
         size_t twins = count_name(old, i, name);
         char *label = allocate_text(twins > 0 ? SUITE_PREFIX "%s/again:%zu" : SUITE_PREFIX "%s", name, twins);
-        uint32_t traits = (strstr(name, "/manual_time") ? BENCHMARK_TIMED_BY_HAND : 0) |
+        uint32_t traits = (strstr(name, "/manual_time") ? BENCHMARK_TIMED_BY_HAND | BENCHMARK_REAL_RATES : 0) |
+                          (strstr(name, "/real_time") ? BENCHMARK_REAL_RATES : 0) |
                           (strstr(name, "/iterations:") || strstr(name, "/min_time:") ? BENCHMARK_OWN_LENGTH : 0) |
                           (count == SIDES ? traits_of(prints, i, twins) : 0);
         add_item((struct suite_item_head){ITEM_BENCHMARK, traits, .number = twins}, label, name, strlen(name) + 1);

@@ -21,8 +21,9 @@ enum {
     BENCHMARK_REMOVED = 1,  /* Only the old program has it. */
     BENCHMARK_MOVED = 2,    /* Its own code and data are the same in both, at other addresses. */
     BENCHMARK_TIMED_BY_HAND = 4,
-    BENCHMARK_OWN_LENGTH = 8, /* It sets its own time or count of iterations. */
-    BENCHMARK_UNCHANGED = 16, /* All that it can reach is the same in both. */
+    BENCHMARK_OWN_LENGTH = 8,  /* It sets its own time or count of iterations. */
+    BENCHMARK_UNCHANGED = 16,  /* All that it can reach is the same in both. */
+    BENCHMARK_REAL_RATES = 32, /* The library divides its rates by `real_time`. */
 };
 
 struct suite_item {

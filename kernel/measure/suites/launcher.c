@@ -2,7 +2,6 @@
 
 #include "kernel/measure/process/whole_program.h"
 #include "kernel/measure/sampling/scheduler.h"
-#include "kernel/measure/suites/report.h"
 
 /* Of the `budget`: for how long the library is asked to time a loop. At 0.2 ms by default, most loops fall between two
  * timer interrupts, and the library's own readings of the clock still add only about a thousandth. A launch repeats
@@ -74,11 +73,11 @@ static bool launch_once(struct job *job, struct launcher *launcher, size_t side,
     else
         whole_program_run(job, &program, &launch);
     launcher->stayed_awake[side] |= !launch.slept;
-    struct span row = report_row((struct span){launch.report, launch.report_bytes}, launcher->benchmark->head.number);
+    struct span row = report_row(&launch, launcher->benchmark->head.number);
     double iterations =
         span_is(row_text(row, "run_type"), "iteration") ? plain_number(row_text(row, "iterations")) : UNKNOWN;
     double seconds = iteration_nanoseconds(launcher, &launch, row) / 1e9;
-    *out = (struct outcome){row, seconds, iterations * seconds};
+    *out = (struct outcome){row, seconds, iterations * seconds, row_clock(&launch, row)};
     launcher->is_brief = out->loop_seconds < launcher->loop.seconds / 4;
     out->was_cut_short = launcher->is_brief && iterations < ITERATIONS_MOST &&
                          !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);

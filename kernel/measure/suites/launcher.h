@@ -3,6 +3,7 @@
 
 #include "kernel/measure/plan/suite.h"
 #include "kernel/measure/sampling/job.h"
+#include "kernel/measure/suites/report.h"
 
 enum { SIDES = 2 };
 
@@ -20,6 +21,7 @@ struct launcher {
 struct outcome {
     struct span row;              /* Until the job's memory is given back. */
     double seconds, loop_seconds; /* Of an iteration, and of all. The second may be UNKNOWN. */
+    struct clock_range clock;
     bool was_cut_short;
 };
 

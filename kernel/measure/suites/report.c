@@ -46,8 +46,30 @@ static struct span take_row(struct span *report) {
     return span_of("");
 }
 
-struct span report_row(struct span report, size_t index) {
-    struct span best = span_of("");
+/* The library's JSON has digits enough to give a loop's CPU time to the nanosecond. */
+struct clock_range row_clock(const struct launch *launch, struct span row) {
+    double ns = row_nanoseconds(row, "cpu_time") * plain_number(row_text(row, "iterations"));
+    struct clock_range all = {UNKNOWN, UNKNOWN};
+    for (size_t i = 0; i < smaller_size(launch->clocks.count, CLOCK_LOG_LIMIT); i++) {
+        const double *ends = launch->clocks.spans[i].ticks_per_cycle;
+        struct clock_range own = {smaller(ends[0], ends[1]), larger(ends[0], ends[1])};
+        if (absolute(launch->clocks.spans[i].ns - ns) < 0.5)
+            return own;
+        all = (struct clock_range){smaller(own.fastest, all.fastest), larger(own.slowest, all.slowest)};
+    }
+    return all;
+}
+
+/* In proportion to its cycles, and more by as much as the clock moved. Real time may include a reading of the clock. */
+static double row_cost(const struct launch *launch, struct span row) {
+    struct clock_range clock = row_clock(launch, row);
+    if (!known(clock.fastest) || launch->slept)
+        return row_nanoseconds(row, "real_time");
+    return row_nanoseconds(row, "cpu_time") / clock.fastest * clock.slowest / clock.fastest;
+}
+
+struct span report_row(const struct launch *launch, size_t index) {
+    struct span report = {launch->report, launch->report_bytes}, best = span_of("");
     double last = -1;
     for (struct span row; (row = take_row(&report)).length > 0;) {
         double own = plain_number(row_text(row, "family_index")) * 0x1p20 +
@@ -57,7 +79,7 @@ struct span report_row(struct span report, size_t index) {
         if (index == 0 && (row_text(row, "error_occurred").length > 0 || row_text(row, "skipped").length > 0))
             return row;
         bool is_better = span_is(row_text(row, "run_type"), "iteration")
-                             ? !(row_nanoseconds(row, "real_time") >= row_nanoseconds(best, "real_time"))
+                             ? !(row_cost(launch, row) >= row_cost(launch, best))
                              : best.length == 0 && span_is(row_text(row, "aggregate_name"), "median");
         best = index == 0 && is_better ? row : best;
     }
@@ -75,7 +97,8 @@ double row_nanoseconds(struct span row, const char *key) {
     return number_read(row_text(row, key), &number) ? factor * number.real : UNKNOWN;
 }
 
-void row_describe(struct span row, double speed, struct result *result) {
+void row_describe(struct span row, bool by_real_time, struct result *result) {
+    double speed = row_nanoseconds(row, by_real_time ? "real_time" : "cpu_time") / result->ns;
     struct number number;
     for (struct span key, value; take_member(&row, &key, &value);) {
         if (span_is(key, "label"))

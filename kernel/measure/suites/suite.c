@@ -4,7 +4,6 @@
 #include "kernel/measure/plan/number_list.h"
 #include "kernel/measure/process/system_calls.h"
 #include "kernel/measure/suites/launcher.h"
-#include "kernel/measure/suites/report.h"
 #include "kernel/measure/versus/race.h"
 
 /* In `budget`s: what all of a suite's benchmarks share to wait for a quiet core, so that its time grows with its size.
@@ -24,8 +23,8 @@ struct suite_benchmark {
 
 struct suite_state {
     struct launcher launcher;
-    double row_figure, row_seconds; /* Of the launch that is most like the others... */
-    char row[ROW_BYTES];            /* ...and what it reported. */
+    double row_figure;   /* Of the launch that is most like the others... */
+    char row[ROW_BYTES]; /* ...and what it reported. */
 };
 
 static const struct suite_item *item_of(const struct job *job) {
@@ -53,6 +52,17 @@ static bool look_at_core(struct job *job, size_t looks, struct block *out) {
     return true;
 }
 
+/* From the launch if it can be had, or else from both looks. If it moved, the faster leaves the figure an upper bound,
+ * which is what the estimator takes a visit for that is not quiet. */
+static void set_clock(struct core_state *core, const struct core_state *before, struct clock_range inside) {
+    bool is_inside = known(inside.fastest);
+    double one = is_inside ? inside.fastest : before->ticks_per_cycle;
+    double other = is_inside ? inside.slowest : core->ticks_per_cycle;
+    bool has_moved = absolute(one / other - 1) > TRUSTED_ERROR;
+    core->ticks_per_cycle = is_inside || has_moved ? smaller(one, other) : (one + other) / 2;
+    core->is_steady &= !has_moved;
+}
+
 static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
     const struct environment *env = job->env;
     struct suite_state *state = job->history->state;
@@ -68,15 +78,13 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
     if (!launcher_run(job, launcher, side, &outcome) || !look_at_core(job, 1, &after))
         return false;
     *out = (struct visit){after.core, .bias = UNKNOWN, .harm = UNKNOWN};
-    out->core.ticks_per_cycle = (before.core.ticks_per_cycle + after.core.ticks_per_cycle) / 2;
+    set_clock(&out->core, &before.core, outcome.clock);
     out->core.has_cycles &= before.core.has_cycles && !outcome.was_cut_short;
     out->core.is_steady &= env->cpu.emulated ? env->platform->ring0 : is_quiet(&env->learned->idle, &before.core);
-    out->core.is_steady &= absolute(before.core.ticks_per_cycle / after.core.ticks_per_cycle - 1) <= TRUSTED_ERROR;
     out->figure = outcome.seconds * program_clock_hz(env) / out->core.ticks_per_cycle;
     double usual = job->history->passes > 0 ? table_estimate(job, side).figure : out->figure;
     if (absolute(out->figure - usual) <= absolute(state->row_figure - usual)) {
         state->row_figure = out->figure;
-        state->row_seconds = outcome.seconds;
         text_format(state->row, sizeof state->row, "%.*s", (int)outcome.row.length, outcome.row.start);
     }
     return true;
@@ -116,7 +124,7 @@ static void measure_alone(struct job *job) {
     struct estimate estimate = table_estimate(job, 0);
     report_estimate(job, &estimate);
     job->result->warning = length_warning(job);
-    row_describe(span_of(state->row), state->row_seconds * 1e9 / job->result->ns, job->result);
+    row_describe(span_of(state->row), item_of(job)->head.traits & BENCHMARK_REAL_RATES, job->result);
     if (item_of(job)->head.traits & BENCHMARK_TIMED_BY_HAND)
         job_note(job, "this is the time that it gave to SetIterationTime");
     else if (state->launcher.is_brief && !job->env->cpu.emulated && item_of(job)->head.traits & BENCHMARK_OWN_LENGTH)

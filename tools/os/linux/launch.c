@@ -14,7 +14,8 @@
 #include "kernel/measure/base/maths.h"
 #include "tools/support/process.h"
 
-enum { REPORT, ERRORS, DISCARDED, FILE_COUNT, SHOWN_BYTES = 200, CANNOT_RUN = 127, SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+enum { REPORT, ERRORS, DISCARDED, CLOCKS, FILE_COUNT };
+enum { SHOWN_BYTES = 200, CANNOT_RUN = 127, SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
 
 /* A pipe would wake us while it is timed. The size of a file is limited for one that prints for ever. */
 static int make_file(bool is_limited) {
@@ -25,9 +26,10 @@ static int make_file(bool is_limited) {
 }
 
 /* AddressSanitizer refuses to start behind another preloaded library, unless it is told that this is meant. */
-static void vary_layout(void) {
-    extern const struct code layout_library;
-    struct memory_file library = memory_file(layout_library.bytes, layout_library.length);
+static void preload(int clocks) {
+    extern const struct code preloaded_library;
+    dup2(clocks, CLOCK_LOG_DESCRIPTOR);
+    struct memory_file library = memory_file(preloaded_library.bytes, preloaded_library.length);
     setenv("LD_PRELOAD", allocate_text("%s %s", text_or(getenv("LD_PRELOAD"), ""), library.path), true);
     setenv("ASAN_OPTIONS", allocate_text("verify_asan_link_order=0:%s", text_or(getenv("ASAN_OPTIONS"), "")), true);
 }
@@ -40,7 +42,7 @@ static _Noreturn void become(const struct launch *launch, const int files[FILE_C
         fcntl(fd, F_SETFD, 0);
     }
     if (is_timed)
-        vary_layout();
+        preload(files[CLOCKS]);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     execv(*launch->arguments, (char *const *)launch->arguments);
     perror("it cannot be run");
@@ -78,7 +80,8 @@ static void explain(int status, double seconds, int errors, struct reason *why) 
 }
 
 void launch_with(struct launch *launch, unsigned streams, double seconds, void (*at_call)(pid_t pid)) {
-    const int files[FILE_COUNT] = {make_file(streams != STREAM_REPORT), make_file(true), make_file(true)};
+    const int files[FILE_COUNT] = {make_file(streams != STREAM_REPORT), make_file(true), make_file(true),
+                                   make_file(launch->is_pinned)};
     cpu_set_t allowed, here = {0};
     struct rusage before, after;
     CPU_SET((size_t)sched_getcpu(), &here);
@@ -101,6 +104,8 @@ void launch_with(struct launch *launch, unsigned streams, double seconds, void (
     ssize_t length = pread(files[REPORT], launch->report, smaller_size(room, LAUNCH_REPORT_BYTES - 1), 0);
     launch->report_bytes = length > 0 ? (size_t)length : 0;
     launch->report[launch->report_bytes] = launch->why.text[0] = '\0';
+    if (pread(files[CLOCKS], &launch->clocks, sizeof launch->clocks, 0) != sizeof launch->clocks)
+        launch->clocks.count = 0;
     if (status != 0)
         explain(status, seconds, files[streams & STREAM_ERRORS ? REPORT : ERRORS], &launch->why);
     for (size_t i = 0; i < FILE_COUNT; i++)

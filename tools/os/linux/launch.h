@@ -10,5 +10,5 @@ enum { STREAM_OUTPUT = 1 << 1, STREAM_ERRORS = 1 << 2, STREAM_REPORT = 1 << 3 };
 /* The `streams` make up its report, which ends in a NUL. It is stopped after so many `seconds`, unless that is 0. With
  * `at_call`, it is traced: that is called while it stands at the start or the end of each system call. */
 void launch_with(struct launch *launch, unsigned streams, double seconds, void (*at_call)(pid_t pid));
-/* As `struct linux_kernel` has it. Each of these launches has its own layout: see tools/os/preload. */
+/* As `struct linux_kernel` has it. These launches have tools/os/preload in them. */
 void launch_plainly(struct launch *launch);

@@ -1,5 +1,5 @@
 #include "kernel/measure/base/code.h"
 
-FRAGMENT layout_library
-    .incbin "layout.so"
+FRAGMENT preloaded_library
+    .incbin "preload.so"
 END_FRAGMENT

@@ -1,4 +1,4 @@
-/* A shared library that is preloaded into each timed launch of a suite, so that no two have the same layout. */
+/* Gives each timed launch of a suite a layout of its own. This folder is a library that is preloaded into them. */
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
