@@ -16,6 +16,12 @@ static bool is_file_page(const void *address) {
     return entry >> 61 & 1;
 }
 
+// The first word of `struct clock_log`.
+static uint64_t clock_readings() {
+    uint64_t count;
+    return pread(4, &count, sizeof count, 0) == sizeof count ? count : 0;
+}
+
 static void Launch(benchmark::State &state) {
     cpu_set_t cpus;
     for (auto _ : state)
@@ -24,6 +30,7 @@ static void Launch(benchmark::State &state) {
     state.counters["cpus"] = benchmark::Counter(CPU_COUNT(&cpus), benchmark::Counter::kAvgThreads);
     state.counters["file_page"] = is_file_page((const void *)Launch);
     state.counters["fixed_addresses"] = personality(ADDR_NO_RANDOMIZE) != -1;
+    state.counters["clock_readings"] = clock_readings();
     state.counters["passed_on"] = std::getenv("LD_PRELOAD") == std::string("libm.so.6");
 }
 BENCHMARK(Launch);

@@ -66,10 +66,12 @@ END
     says "nearest: suite.Multiplies"
 }
 
-@test "a launch has its own pages and addresses, and stays on one CPU unless it has threads" {
+@test "a launch has its own pages and addresses, and stays on one CPU and reads its clock unless it has threads" {
     c++ -O1 "$ROOT/tests/cases/suite_launch.cc" -lbenchmark -o launch
     LD_PRELOAD=libm.so.6 baretick run --suite launch -o out.jsonl
     holds out.jsonl 'result("suite.Launch").metrics | [.cpus, .file_page, .fixed_addresses, .passed_on | .value] == [1, 0, 0, 1]'
+    holds out.jsonl 'result("suite.Launch").metrics.clock_readings.value > 0
+        and result("suite.Launch/threads:2").metrics.clock_readings.value == 0'
     holds out.jsonl "result(\"suite.Launch/threads:2\").metrics.cpus.value == $(nproc)"
 }
 

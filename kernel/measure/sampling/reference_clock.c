@@ -139,6 +139,29 @@ bool reference_clock_read(struct job *job, const struct reference_clock *clock, 
     return true;
 }
 
+/* A piece that took over twice the best has lost the CPU, which a program's CPU time leaves out too. */
+bool reference_clock_mean(struct job *job, double seconds, double *ticks_per_cycle) {
+    enum { PIECES = 50, UNROLL = 64 };
+    uint64_t ticks[PIECES];
+    struct reference_clock clock;
+    struct series chain = {.ticks = ticks};
+    struct moments pieces = {0};
+    if (!reference_clock_check(job, &clock))
+        return false;
+    double cycles = UNROLL * larger(clock.multiply_cycles, 1);
+    struct shape shape = {UNROLL, 1 + (uint32_t)(seconds * job->env->tsc_hz / PIECES / cycles), .plain_loop = true};
+    harness_open(&job->env->harness);
+    bool built = job_build(job, &(struct snippet){.body = reference_imul}, LFENCE_TIMER, shape, &chain.program);
+    harness_seal(&job->env->harness);
+    if (!built || !sample_rounds(job, &chain, 1, (struct rounds){PIECES}))
+        return false;
+    for (size_t i = 0; i < PIECES; i++)
+        if (ticks[i] <= 2 * chain.least)
+            moments_add(&pieces, (double)ticks[i]);
+    *ticks_per_cycle = pieces.mean / (cycles * shape.loops);
+    return true;
+}
+
 double reference_clock_hz(struct environment *env, double settle_seconds) {
     struct job job = {.env = env};
     struct reference_clock clock;

@@ -34,5 +34,7 @@ bool reference_clock_check(struct job *job, struct reference_clock *clock);
 bool reference_clock_build(struct job *job, struct reference_clock *clock, struct code init);
 /* From one pair of chains, some microseconds long; so it may be disturbed either way. UNKNOWN if it is not usable. */
 bool reference_clock_read(struct job *job, const struct reference_clock *clock, double *ticks_per_cycle);
+/* Its mean over so many seconds, with the interrupts that any loop of that length meets. Discards the programs. */
+bool reference_clock_mean(struct job *job, double seconds, double *ticks_per_cycle);
 /* Keeps the core busy for that long, and then times it. UNKNOWN under an emulator or with no clock. */
 double reference_clock_hz(struct environment *env, double settle_seconds);

@@ -119,18 +119,29 @@ static bool is_within(struct interval interval, double distance) {
     return interval.value - interval.low <= distance && interval.high - interval.value <= distance;
 }
 
-/* On a shared core the readings are only upper bounds, and the truth may lie as far below as the probes were slowed.
- * The figure is the middle of the lowest cluster. */
+/* The middle of those that lie near the first reading, from an eighth up to half way, that has any near it. One that
+ * stands alone may have had its clock misread. */
+static double lowest_cluster(const struct readings *readings) {
+    const double *values = readings->values;
+    for (size_t i = readings->count / 8; i < readings->count / 2; i++) {
+        size_t first = i, end = i + 1;
+        while (first > 0 && values[i] - values[first - 1] <= TRUSTED_ERROR * absolute(values[i]))
+            first--;
+        while (end < readings->count && values[end] - values[i] <= TRUSTED_ERROR * absolute(values[i]))
+            end++;
+        if (end - first > 1)
+            return quantile(values + first, end - first, 0.5);
+    }
+    return values[readings->count / 8];
+}
+
+/* On a shared core the readings are only upper bounds, and the truth may lie as far below as the probes were slowed. */
 static void allow_for_sharing(const struct visits *visits, const struct readings *readings, const struct idle *idle,
                               struct interval *cycles) {
     double share = 1 - TRUSTED_ERROR;
     for (size_t i = 0; i < visits->count; i++)
         share = visits->kept[i].core.has_cycles ? smaller(share, core_share(idle, &visits->kept[i].core)) : share;
-    double lowest = quantile(readings->values, readings->count, 0.125);
-    size_t near = 1;
-    while (near < readings->count && readings->values[near] <= lowest + TRUSTED_ERROR * absolute(lowest))
-        near++;
-    cycles->value = quantile(readings->values, near, 0.5);
+    cycles->value = lowest_cluster(readings);
     cycles->low = readings->values[0] - absolute(readings->values[0]) * (1 - larger(share, 0.5));
     cycles->high += TRUSTED_ERROR * absolute(cycles->high);
 }

@@ -1,6 +1,7 @@
 #include "kernel/measure/suites/launcher.h"
 
 #include "kernel/measure/process/whole_program.h"
+#include "kernel/measure/sampling/reference_clock.h"
 #include "kernel/measure/sampling/scheduler.h"
 
 /* Of the `budget`: for how long the library is asked to time a loop. At 0.2 ms by default, most loops fall between two
@@ -96,30 +97,40 @@ bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struc
     return false;
 }
 
-/* The time of an iteration, in loops of that length. UNKNOWN if the job has ended. */
-static double try_length(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
-                         double *loop_seconds) {
+/* One launch with loops of that length, of which only the times are kept. */
+static bool try_length(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
+                       struct outcome *out) {
     struct arena *arena = job->env->platform->arena;
+    const struct loop_length usual = launcher->loop;
     size_t mark = arena->used;
-    struct outcome outcome = {.seconds = UNKNOWN};
     launcher->loop = length;
-    bool has_run = launcher_run(job, launcher, side, &outcome);
+    bool has_run = launcher_run(job, launcher, side, out);
+    launcher->loop = usual;
     arena->used = mark;
-    *loop_seconds = outcome.loop_seconds;
-    return has_run ? outcome.seconds : UNKNOWN;
+    return has_run;
 }
 
-/* They agree once their ranges come within twice what is trusted, which leaves room for timer interrupts. */
-static bool compare_lengths(struct job *job, struct launcher *launcher, size_t side,
-                            const struct loop_length lengths[2]) {
-    double least[2] = {UNKNOWN, UNKNOWN}, most[2] = {0}, margin = 1 + 2 * TRUSTED_ERROR;
-    for (size_t i = 0; i < 2 * LENGTH_TRIALS; i++) {
-        double seconds = try_length(job, launcher, side, lengths[i % 2], &(double){0});
-        if (!known(seconds))
+static struct loop_length long_loop(const struct job *job) {
+    return (struct loop_length){LONG_SHARE * plan_number(job->env->plan, SETTING_BUDGET), 1};
+}
+
+/* They agree once their ranges in cycles come near. A long loop goes by the clock's mean, unless both its ends were
+ * slower, as its own vector code can make them. */
+static bool compare_lengths(struct job *job, struct launcher *launcher, size_t side) {
+    double least[2] = {UNKNOWN, UNKNOWN}, most[2] = {0}, mean_clock;
+    for (size_t trial = 0; trial < LENGTH_TRIALS; trial++) {
+        struct outcome brief, lengthy;
+        if (!try_length(job, launcher, side, launcher->loop, &brief) ||
+            !try_length(job, launcher, side, long_loop(job), &lengthy) ||
+            !reference_clock_mean(job, long_loop(job).seconds, &mean_clock))
             return false;
-        least[i % 2] = smaller(least[i % 2], seconds);
-        most[i % 2] = larger(most[i % 2], seconds);
-        if (least[0] <= margin * most[1] && least[1] <= margin * most[0])
+        const double costs[] = {brief.seconds / (known(brief.clock.fastest) ? brief.clock.fastest : mean_clock),
+                                lengthy.seconds / larger(lengthy.clock.fastest, mean_clock)};
+        for (size_t i = 0; i < 2; i++) {
+            least[i] = smaller(least[i], costs[i]);
+            most[i] = larger(most[i], costs[i]);
+        }
+        if (least[0] <= LENGTH_MARGIN * most[1] && least[1] <= LENGTH_MARGIN * most[0])
             return true;
     }
     launcher->length_effect = least[1] / least[0];
@@ -129,24 +140,36 @@ static bool compare_lengths(struct job *job, struct launcher *launcher, size_t s
 /* A benchmark may have a time or a count of iterations of its own. */
 bool launcher_size_loops(struct job *job, struct launcher *launcher) {
     const size_t sides = suite_count(job->env->plan, ITEM_PROGRAM);
-    const double budget = plan_number(job->env->plan, SETTING_BUDGET), least = LOOP_SHARE * budget;
-    double iteration = 0, loop = 0, own_loop;
+    const double least = LOOP_SHARE * plan_number(job->env->plan, SETTING_BUDGET);
+    double iteration = 0, loop = 0;
     for (size_t side = 0; side < sides; side++) {
-        double own = try_length(job, launcher, side, (struct loop_length){least, 1}, &own_loop);
-        if (!known(own))
+        struct outcome own;
+        if (!try_length(job, launcher, side, (struct loop_length){least, 1}, &own))
             return false;
-        iteration = larger(iteration, own);
-        loop = larger(loop, own_loop);
+        iteration = larger(iteration, own.seconds);
+        loop = larger(loop, own.loop_seconds);
     }
     double seconds = larger(larger(least, smaller(MANY_ITERATIONS * iteration, REPETITIONS * least)),
                             smaller(FEW_ITERATIONS * iteration, LOOP_SECONDS_MOST));
-    const struct loop_length lengths[] = {
-        {seconds, loop > REPETITIONS * least ? 1 : REPETITIONS * least / seconds + 0.5}, {LONG_SHARE * budget, 1}};
-    bool is_short = 2 * seconds < lengths[1].seconds && !launcher->is_brief &&
-                    !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);
-    for (size_t side = 0; side < sides && is_short && launcher->length_effect == 0; side++)
-        if (!compare_lengths(job, launcher, side, lengths))
+    launcher->loop =
+        (struct loop_length){seconds, loop > REPETITIONS * least ? 1 : REPETITIONS * least / seconds + 0.5};
+    launcher->is_short = 2 * seconds < long_loop(job).seconds && !launcher->is_brief &&
+                         !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);
+    for (size_t side = 0; side < sides && launcher->is_short; side++) {
+        if (!compare_lengths(job, launcher, side))
             return false;
-    launcher->loop = launcher->length_effect > 0 ? (struct loop_length){2 * lengths[1].seconds, 1} : lengths[0];
+        launcher->is_short = launcher->length_effect == 0;
+    }
+    if (launcher->length_effect > 0)
+        launcher->loop = (struct loop_length){2 * long_loop(job).seconds, 1};
+    return true;
+}
+
+/* The faster clock leaves it an upper bound. */
+bool launcher_time_long_loop(struct job *job, struct launcher *launcher, double ticks_per_cycle, double *cycles) {
+    struct outcome lengthy;
+    if (!try_length(job, launcher, 0, long_loop(job), &lengthy))
+        return false;
+    *cycles = lengthy.seconds * job->env->tsc_hz / smaller(lengthy.clock.fastest, ticks_per_cycle);
     return true;
 }

@@ -23,6 +23,7 @@ struct suite_benchmark {
 
 struct suite_state {
     struct launcher launcher;
+    double long_cycles;  /* The fewest of an iteration in a long loop on a quiet core, or 0. */
     double row_figure;   /* Of the launch that is most like the others... */
     char row[ROW_BYTES]; /* ...and what it reported. */
 };
@@ -90,6 +91,21 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
     return true;
 }
 
+/* A busy machine can hide from the first trial that long loops disagree. So quiet visits try one until it agrees. */
+static bool visit_alone(struct job *job, void *ctx, size_t side, struct visit *out) {
+    struct suite_state *state = job->history->state;
+    double cycles;
+    if (!visit(job, ctx, side, out))
+        return false;
+    if (!state->launcher.is_short || !visit_is_usable(out, &job->env->learned->idle) ||
+        (state->long_cycles > 0 && state->long_cycles <= LENGTH_MARGIN * out->figure))
+        return true;
+    if (!launcher_time_long_loop(job, &state->launcher, out->core.ticks_per_cycle, &cycles))
+        return false;
+    state->long_cycles = state->long_cycles > 0 ? smaller(state->long_cycles, cycles) : cycles;
+    return true;
+}
+
 static bool can_launch(struct job *job) {
     const struct platform *platform = job->env->platform;
     if (item_of(job)->head.traits & BENCHMARK_REMOVED)
@@ -118,11 +134,18 @@ static void review(struct job *job, void *ctx) {
 
 static void measure_alone(struct job *job) {
     job->result->code = result_text(job->result, "%016jx", program_of(job, 0).head.number);
-    if (!can_launch(job) || !table_measure(job, &(struct point_table){1, sizeof(struct suite_state), visit, review}))
+    if (!can_launch(job) ||
+        !table_measure(job, &(struct point_table){1, sizeof(struct suite_state), visit_alone, review}))
         return;
     const struct suite_state *state = job->history->state;
     struct estimate estimate = table_estimate(job, 0);
+    bool is_unconfirmed = estimate.doubt == DOUBT_NONE && state->long_cycles > LENGTH_MARGIN * estimate.cycles.high;
+    estimate.cycles.high = is_unconfirmed ? state->long_cycles : estimate.cycles.high;
     report_estimate(job, &estimate);
+    if (is_unconfirmed)
+        job_conclude(job, STATUS_NOISY,
+                     "long loops took longer, up to the top of its interval: it has rare work, or the core was never "
+                     "quiet for long");
     job->result->warning = length_warning(job);
     row_describe(span_of(state->row), item_of(job)->head.traits & BENCHMARK_REAL_RATES, job->result);
     if (item_of(job)->head.traits & BENCHMARK_TIMED_BY_HAND)

@@ -1,4 +1,5 @@
 /* The whole path from a plan to a result, on simulated cores whose true answer is known. */
+#include "kernel/measure/stats/estimate.h"
 #include "tests/unit/sim_core.h"
 #include "tests/unit/unit.h"
 
@@ -257,4 +258,15 @@ TEST(a_timeout_or_a_lack_of_memory_fails_one_benchmark_and_the_run_goes_on) {
     assert_status(kept_record("result", "timer.lfence"), "ok");
     assert_near(value_number(kept_record("end", NULL), "failed"), 1, 0);
     assert_contains(value_text(sim_core_run(&core, SNIPPET "samples = 10000000"), "reason", NULL), "fewer samples");
+}
+
+TEST(a_shared_core_s_figure_is_not_set_by_stray_low_readings) {
+    const double figures[] = {3012, 2508, 3009, 3015, 2852, 3018, 3035, 3008, 3027, 3007, 3011, 3340};
+    struct visit kept[COUNT_OF(figures)];
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        kept[i] = (struct visit){{1, 3, .has_cycles = true}, figures[i], .bias = UNKNOWN, .harm = UNKNOWN};
+    struct estimate estimate =
+        estimate_of(&(struct visits){kept, COUNT_OF(kept), COUNT_OF(kept), 1}, &(struct idle){0});
+    assert_int_equal(estimate.doubt, DOUBT_SHARED);
+    assert_near(estimate.cycles.value, 3012, 0);
 }

@@ -14,8 +14,8 @@
 
 /* A chain takes about 4 us, of which the coarsest TSC's step is a quarter of a percent. A reading serves for several
  * times as long as it took, so a benchmark that pauses its timer in each iteration seldom meets one. */
-enum { CHAIN_CYCLES = 12288, FRESH_NS = 64000 };
-enum { UNROLL = 64, MULTIPLY_CYCLES_LEAST = 3, NS_IN_SECOND = 1000000000 };
+enum { MULTIPLIES = 4096, ADDS = 3 * MULTIPLIES, FRESH_NS = 64000 };
+enum { UNROLL = 64, NS_IN_SECOND = 1000000000 };
 
 static struct clock_log *clock_log;
 static int call_first(clockid_t id, struct timespec *time);
@@ -30,12 +30,13 @@ static int (*system_clock)(clockid_t id, struct timespec *time) = call_first;
         (double)(tsc_read_fenced() - start);                                                                           \
     })
 
-/* An interrupt or a sibling may slow either chain, but neither can run too fast. */
+/* An interrupt or a sibling may slow either chain, but neither can run too fast. An ADD takes a cycle, and a multiply
+ * three or more, but for Zhaoxin's two. */
 static double ticks_per_cycle(void) {
     double empty = smaller(TIME_CHAIN("add", 0), TIME_CHAIN("add", 0));
-    return (smaller(TIME_CHAIN("add", CHAIN_CYCLES), TIME_CHAIN("imul", CHAIN_CYCLES / MULTIPLY_CYCLES_LEAST)) -
-            empty) /
-           CHAIN_CYCLES;
+    double add = (TIME_CHAIN("add", ADDS) - empty) / ADDS,
+           multiply = (TIME_CHAIN("imul", MULTIPLIES) - empty) / MULTIPLIES;
+    return smaller(add, multiply / (multiply < 2.5 * add ? 2 : 3));
 }
 
 static int64_t thread_ns(void) {
