@@ -3,8 +3,9 @@
 /* In `budget`s: how long it goes on while a verdict is open, and while the gate is. 0.8 s and 10 s by default. */
 #define OPEN_BUDGETS 20
 #define GATE_BUDGETS 250
-/* Each of a family stays open for only so long, and they share one gate's time beyond it. */
-#define FAMILY_BUDGETS 12.5
+/* For its verdict, each of a family has a time of its own and a part of a common one. Twice both are for the gate. */
+#define OWN_BUDGETS 6.25
+#define COMMON_BUDGETS 125
 /* `same` rules out half of the 1% that is the least anyone asks about. */
 #define SAME_WITHIN 0.005
 
@@ -71,7 +72,7 @@ static bool visit(struct job *job, void *ctx, size_t index, struct visit *out) {
 static bool gate_has_time(const struct job *job, size_t family, uint64_t ticks) {
     const struct environment *env = job->env;
     double seconds =
-        (GATE_BUDGETS + FAMILY_BUDGETS * (double)env->learned->races) * plan_number(env->plan, SETTING_BUDGET);
+        2 * (COMMON_BUDGETS + OWN_BUDGETS * (double)env->learned->races) * plan_number(env->plan, SETTING_BUDGET);
     return ticks < budgets_ticks(job, GATE_BUDGETS) &&
            (family <= 1 || job_now(job) - env->learned->start_ticks < seconds_to_ticks(env, seconds));
 }
@@ -90,12 +91,13 @@ static void review(struct job *job, void *race) {
     const struct visits *visits = &history->points->visits;
     uint64_t ticks = job_now(job) - history->start_ticks;
     size_t family = ((const struct race *)race)->family;
+    double open_budgets = smaller(OPEN_BUDGETS, OWN_BUDGETS + COMMON_BUDGETS / (double)larger_size(family, 1));
     bool goes_on =
         visits->count % visits->layouts != 0 || (visits->count < ratio_readings_least(family) * visits->layouts &&
                                                  ticks < budgets_ticks(job, FEWEST_VISITS_BUDGETS));
     for (size_t i = 1; !goes_on && i < history->count; i++) {
         struct standing standing = standing_of(job, race, i);
-        goes_on = ticks < budgets_ticks(job, open_share(&standing) * (family > 1 ? FAMILY_BUDGETS : OPEN_BUDGETS)) ||
+        goes_on = ticks < budgets_ticks(job, open_share(&standing) * open_budgets) ||
                   (gate_has_time(job, family, ticks) && gate_is_open(job, race, standing.ratio));
     }
     for (size_t i = 0; i < history->count; i++)
