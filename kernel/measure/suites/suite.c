@@ -24,7 +24,7 @@ struct suite_benchmark {
 struct suite_state {
     struct launcher launcher;
     double long_cycles;  /* The fewest of an iteration in a long loop on a quiet core, or 0. */
-    double row_figure;   /* Of the launch that is most like the others... */
+    double row_ticks;    /* Of the launch that is most like the others... */
     char row[ROW_BYTES]; /* ...and what it reported. */
 };
 
@@ -82,10 +82,11 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
     set_clock(&out->core, &before.core, outcome.clock);
     out->core.has_cycles &= before.core.has_cycles && !outcome.was_cut_short;
     out->core.is_steady &= env->cpu.emulated ? env->platform->ring0 : is_quiet(&env->learned->idle, &before.core);
-    out->figure = outcome.seconds * program_clock_hz(env) / out->core.ticks_per_cycle;
-    double usual = job->history->passes > 0 ? table_estimate(job, side).figure : out->figure;
-    if (absolute(out->figure - usual) <= absolute(state->row_figure - usual)) {
-        state->row_figure = out->figure;
+    double ticks = outcome.seconds * program_clock_hz(env);
+    double usual = job->history->passes > 0 ? table_estimate(job, side).ticks : ticks;
+    out->figure = ticks / out->core.ticks_per_cycle;
+    if (absolute(ticks - usual) <= absolute(state->row_ticks - usual)) {
+        state->row_ticks = ticks;
         text_format(state->row, sizeof state->row, "%.*s", (int)outcome.row.length, outcome.row.start);
     }
     return true;

@@ -34,8 +34,8 @@ static int (*system_clock)(clockid_t id, struct timespec *time) = call_first;
  * three or more, but for Zhaoxin's two. */
 static double ticks_per_cycle(void) {
     double empty = smaller(TIME_CHAIN("add", 0), TIME_CHAIN("add", 0));
-    double add = (TIME_CHAIN("add", ADDS) - empty) / ADDS,
-           multiply = (TIME_CHAIN("imul", MULTIPLIES) - empty) / MULTIPLIES;
+    double add = (TIME_CHAIN("add", ADDS) - empty) / ADDS;
+    double multiply = (TIME_CHAIN("imul", MULTIPLIES) - empty) / MULTIPLIES;
     return smaller(add, multiply / (multiply < 2.5 * add ? 2 : 3));
 }
 
