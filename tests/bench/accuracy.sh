@@ -3,6 +3,7 @@
 # shellcheck source=tests/bench/common.bash
 . "$(dirname "$0")/common.bash"
 PEER=${PEER:-build/peer}
+[[ -x $PEER ]] || make -s "$PEER"
 RUNS=${RUNS:-10}
 
 core=$(core_name)
