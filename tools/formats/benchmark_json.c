@@ -55,7 +55,7 @@ static void add_side(struct value *file, const struct comparison *comparison, si
     const char *letter = comparison->side_count > 1 ? (char[]){'/', side_letter(side), '\0'} : "";
     struct judgement it;
     char name[1000];
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++) {
+    FOR_EACH_ROW (row, comparison) {
         const char *timer = text_equal(text_or(row->timer, "lfence"), "lfence") ? "" : row->timer;
         text_format(name, sizeof name, "%s%s%s%s%s%s", row->name, row->params[0] ? "/" : "", row->params,
                     timer[0] ? "/" : "", timer, letter);

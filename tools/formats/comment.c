@@ -109,7 +109,7 @@ struct view *view_of_comment(const struct comparison *comparison) {
         for (size_t i = 0; i < run->count; i++)
             if (judgement_decode(run->records[i]->value, &judgement))
                 add_judgement(view, &judgement, comparison->fail_above);
-        for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++)
+        FOR_EACH_ROW (row, comparison)
             if ((side > 0 || comparison->side_count == 1) &&
                 !(run_terms_of(run->head).is_race && was_measured(row_result(row, side))))
                 add_result(view, comparison, row, side);

@@ -10,9 +10,6 @@ enum {
 };
 
 #define LETTER(side) ((char[]){side_letter(side), '\0'})
-/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared. */
-#define FOR_EACH_ROW(item, of) for (const struct row *item = (of)->rows; item < (of)->rows + (of)->row_count; item++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool has_figures(const struct result *result) {
     /* A bandwidth's samples are whole passes, which its metrics tell better. */

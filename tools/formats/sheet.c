@@ -130,7 +130,7 @@ struct view *view_of_sheet(const struct comparison *comparison) {
     const struct result *no_results[SIDE_LIMIT] = {0};
     add_row(table, comparison, &(struct row){.results = no_results}, 0, NULL);
     memset(&table->rows, 0, sizeof table->rows); /* That leaves the titles, which a run with no result needs too. */
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++)
+    FOR_EACH_ROW (row, comparison)
         for (size_t side = 0; side < comparison->side_count; side++)
             if (row->results[side])
                 add_row(table, comparison, row, side, NULL);

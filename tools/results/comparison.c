@@ -73,7 +73,7 @@ static void add_results(struct comparison *comparison, size_t side, struct tally
 static void warn_of_code(struct comparison *comparison, size_t side) {
     char names[500] = "";
     size_t count = 0;
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++)
+    FOR_EACH_ROW (row, comparison)
         if (code_differs(row_result(row, 0), row_result(row, side)) && count++ < WARNED_NAMES)
             text_append(names, sizeof names, "%s%.80s", count > 1 ? ", " : "", row->name);
     if (count > 0)
@@ -85,7 +85,7 @@ static void set_terms(struct comparison *comparison, size_t side) {
     struct side *it = &comparison->sides[side];
     struct result_pair *pairs = allocate(comparison->row_count, sizeof *pairs);
     size_t count = 0;
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++)
+    FOR_EACH_ROW (row, comparison)
         if (row->results[0] && row->results[side])
             pairs[count++] = (struct result_pair){row->results[0], row->results[side]};
     it->terms = terms_between(comparison->sides[0].run, it->run, side_letter(side), &comparison->warnings);
@@ -184,7 +184,7 @@ static double factor_apart(const struct row *row, size_t side) {
 size_t comparison_most_different(const struct comparison *comparison, size_t side, const struct row **out,
                                  size_t capacity) {
     size_t count = 0;
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++) {
+    FOR_EACH_ROW (row, comparison) {
         double factor = factor_apart(row, side);
         size_t place = count;
         while (place > 0 && factor > factor_apart(out[place - 1], side))

@@ -30,6 +30,9 @@ struct comparison {
     double fail_above; /* For a format: the gate's limit in percent, or UNKNOWN. */
 };
 
+#define FOR_EACH_ROW(item, of)                                                                                         \
+    for (const struct row *(item) = (of)->rows; (item) && (item) < (of)->rows + (of)->row_count; (item)++)
+
 static inline char side_letter(size_t side) {
     return (char)('A' + side);
 }
