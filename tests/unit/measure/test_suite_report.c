@@ -54,3 +54,18 @@ TEST(with_no_reading_of_the_clock_the_fastest_repetition_counts) {
     assert_near(row_nanoseconds(report_row(&launch, 0), "cpu_time"), 864.86, 1e-6);
     assert_false(known(row_clock(&launch, report_row(&launch, 0)).fastest));
 }
+
+TEST(a_report_that_breaks_off_gives_its_last_whole_row_or_none) {
+    begin_launch();
+    add_repetition(1076.75, 0, 0);
+    size_t first_end = launch.report_bytes - strlen(",\n");
+    add_repetition(864.86, 0, 0);
+    size_t second_end = launch.report_bytes - strlen(",\n");
+    while (launch.report_bytes-- > 0) {
+        double ns = row_nanoseconds(report_row(&launch, 0), "cpu_time");
+        if (launch.report_bytes < first_end)
+            assert_false(known(ns));
+        else
+            assert_near(ns, launch.report_bytes < second_end ? 1076.75 : 864.86, 1e-6);
+    }
+}
