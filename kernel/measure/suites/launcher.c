@@ -50,7 +50,8 @@ static double iteration_nanoseconds(const struct launcher *launcher, const struc
 
 /* The library copies its context, so the length of that moves both the stack and the heap. Rivals get the same. Until
  * it has shown that it has no threads, it may use every CPU. */
-static bool launch_once(struct job *job, struct launcher *launcher, size_t side, struct outcome *out) {
+static bool launch_once(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
+                        struct outcome *out) {
     const struct suite_item program = program_of(job, side);
     const struct linux_kernel *kernel = job->env->platform->linux_kernel;
     const char *name = (const char *)launcher->benchmark->data.bytes;
@@ -64,10 +65,9 @@ static bool launch_once(struct job *job, struct launcher *launcher, size_t side,
     if (!filter || !padding || !launch.report)
         return false;
     suite_filter(name, filter, SUITE_FILTER_BYTES(name));
-    text_format(time, sizeof time, "--benchmark_min_time=%.9f%s", launcher->loop.seconds,
+    text_format(time, sizeof time, "--benchmark_min_time=%.9f%s", length.seconds,
                 program.head.traits & PROGRAM_WANTS_UNIT ? "s" : "");
-    text_format(repetitions, sizeof repetitions, "--benchmark_repetitions=%d",
-                (int)larger(launcher->loop.repetitions, 1));
+    text_format(repetitions, sizeof repetitions, "--benchmark_repetitions=%d", (int)larger(length.repetitions, 1));
     text_format(padding, 2 * PAGE_BYTES, "--benchmark_context=padding=%*d", (int)(next_random(&pass) % PAGE_BYTES), 0);
     if (kernel)
         kernel->launch(&launch);
@@ -79,7 +79,7 @@ static bool launch_once(struct job *job, struct launcher *launcher, size_t side,
         span_is(row_text(row, "run_type"), "iteration") ? plain_number(row_text(row, "iterations")) : UNKNOWN;
     double seconds = iteration_nanoseconds(launcher, &launch, row) / 1e9;
     *out = (struct outcome){row, seconds, iterations * seconds, row_clock(&launch, row)};
-    launcher->is_brief = out->loop_seconds < launcher->loop.seconds / 4;
+    launcher->is_brief = out->loop_seconds < length.seconds / 4;
     out->was_cut_short = launcher->is_brief && iterations < ITERATIONS_MOST &&
                          !(launcher->benchmark->head.traits & BENCHMARK_OWN_LENGTH);
     /* The compiler has removed the loop. Two such are equal. */
@@ -89,9 +89,11 @@ static bool launch_once(struct job *job, struct launcher *launcher, size_t side,
 }
 
 /* The library goes by real time too, so if the core is taken away it settles for too few iterations, even for one. */
-bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struct outcome *out) {
+bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
+                  struct outcome *out) {
     struct arena *arena = job->env->platform->arena;
-    for (size_t attempt = 1, mark = arena->used; launch_once(job, launcher, side, out); attempt++, arena->used = mark)
+    for (size_t attempt = 1, mark = arena->used; launch_once(job, launcher, side, length, out);
+         attempt++, arena->used = mark)
         if (!out->was_cut_short || attempt == ATTEMPTS || job->env->platform->ring0)
             return true;
     return false;
@@ -101,11 +103,8 @@ bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struc
 static bool try_length(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
                        struct outcome *out) {
     struct arena *arena = job->env->platform->arena;
-    const struct loop_length usual = launcher->loop;
     size_t mark = arena->used;
-    launcher->loop = length;
-    bool has_run = launcher_run(job, launcher, side, out);
-    launcher->loop = usual;
+    bool has_run = launcher_run(job, launcher, side, length, out);
     arena->used = mark;
     return has_run;
 }

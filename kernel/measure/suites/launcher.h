@@ -31,6 +31,7 @@ struct outcome {
 struct suite_item program_of(const struct job *job, size_t side);
 /* By launches of its own, of each of the plan's programs. Not for an emulator, whose clock has any rate. */
 bool launcher_size_loops(struct job *job, struct launcher *launcher);
-bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struct outcome *out);
+bool launcher_run(struct job *job, struct launcher *launcher, size_t side, struct loop_length length,
+                  struct outcome *out);
 /* An iteration of the first program, right after a visit that had that clock. */
 bool launcher_time_long_loop(struct job *job, struct launcher *launcher, double ticks_per_cycle, double *cycles);

@@ -76,7 +76,7 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
         return false;
     if (env->cpu.emulated)
         launcher->loop.seconds = EMULATED_LOOP_INTERVALS * larger(before.cycles[BASE], 1) / program_clock_hz(env);
-    if (!launcher_run(job, launcher, side, &outcome) || !look_at_core(job, 1, &after))
+    if (!launcher_run(job, launcher, side, launcher->loop, &outcome) || !look_at_core(job, 1, &after))
         return false;
     *out = (struct visit){after.core, .bias = UNKNOWN, .harm = UNKNOWN};
     set_clock(&out->core, &before.core, outcome.clock);
