@@ -64,11 +64,10 @@ static void set_clock(struct core_state *core, const struct core_state *before, 
     core->is_steady &= !has_moved;
 }
 
-static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
+static bool visit(struct job *job, size_t side, struct outcome *outcome, struct visit *out) {
     const struct environment *env = job->env;
     struct suite_state *state = job->history->state;
     struct block before, after;
-    struct outcome outcome;
     struct launcher *launcher = &state->launcher;
     launcher->benchmark = item_of(job);
     if ((!env->cpu.emulated && launcher->loop.seconds == 0 && !launcher_size_loops(job, launcher)) ||
@@ -76,28 +75,38 @@ static bool visit(struct job *job, void *ctx, size_t side, struct visit *out) {
         return false;
     if (env->cpu.emulated)
         launcher->loop.seconds = EMULATED_LOOP_INTERVALS * larger(before.cycles[BASE], 1) / program_clock_hz(env);
-    if (!launcher_run(job, launcher, side, launcher->loop, &outcome) || !look_at_core(job, 1, &after))
+    if (!launcher_run(job, launcher, side, launcher->loop, outcome) || !look_at_core(job, 1, &after))
         return false;
     *out = (struct visit){after.core, .bias = UNKNOWN, .harm = UNKNOWN};
-    set_clock(&out->core, &before.core, outcome.clock);
-    out->core.has_cycles &= before.core.has_cycles && !outcome.was_cut_short;
+    set_clock(&out->core, &before.core, outcome->clock);
+    out->core.has_cycles &= before.core.has_cycles && !outcome->was_cut_short;
     out->core.is_steady &= env->cpu.emulated ? env->platform->ring0 : is_quiet(&env->learned->idle, &before.core);
-    double ticks = outcome.seconds * program_clock_hz(env);
-    double usual = job->history->passes > 0 ? table_estimate(job, side).ticks : ticks;
-    out->figure = ticks / out->core.ticks_per_cycle;
+    out->figure = outcome->seconds * program_clock_hz(env) / out->core.ticks_per_cycle;
+    return true;
+}
+
+static bool visit_rival(struct job *job, void *ctx, size_t side, struct visit *out) {
+    return visit(job, side, &(struct outcome){0}, out);
+}
+
+static void keep_usual_row(const struct job *job, const struct outcome *outcome) {
+    struct suite_state *state = job->history->state;
+    double ticks = outcome->seconds * program_clock_hz(job->env);
+    double usual = job->history->passes > 0 ? table_estimate(job, 0).ticks : ticks;
     if (absolute(ticks - usual) <= absolute(state->row_ticks - usual)) {
         state->row_ticks = ticks;
-        text_format(state->row, sizeof state->row, "%.*s", (int)outcome.row.length, outcome.row.start);
+        text_format(state->row, sizeof state->row, "%.*s", (int)outcome->row.length, outcome->row.start);
     }
-    return true;
 }
 
 /* A busy machine can hide from the first trial that long loops disagree. So quiet visits try one until it agrees. */
 static bool visit_alone(struct job *job, void *ctx, size_t side, struct visit *out) {
     struct suite_state *state = job->history->state;
+    struct outcome outcome;
     double cycles;
-    if (!visit(job, ctx, side, out))
+    if (!visit(job, side, &outcome, out))
         return false;
+    keep_usual_row(job, &outcome);
     if (!state->launcher.is_short || !visit_is_usable(out, &job->env->learned->idle) ||
         (state->long_cycles > 0 && state->long_cycles <= LENGTH_MARGIN * out->figure))
         return true;
@@ -160,7 +169,7 @@ static void measure_alone(struct job *job) {
 static void measure_rivals(struct job *job) {
     if (!can_launch(job))
         return;
-    race_run(job, &(struct race){{SIDES, sizeof(struct suite_state), visit, .is_paired = true},
+    race_run(job, &(struct race){{SIDES, sizeof(struct suite_state), visit_rival, .is_paired = true},
                                  {"old", "new"},
                                  .is_unchanged = item_of(job)->head.traits & BENCHMARK_UNCHANGED,
                                  .family = job->env->planned});
