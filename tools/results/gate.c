@@ -93,14 +93,13 @@ static bool side_passes(const struct comparison *comparison, size_t index, doubl
                                                    [EXCEEDED] = "exceeded",     [UNDECIDED] = "undecided",
                                                    [MISSING] = "missing",       [BROKEN] = "no result"};
     const struct side *side = &comparison->sides[index];
-    const struct row *end = comparison->rows + comparison->row_count;
     struct tally survey = {0}, tally = {0};
     struct reason why;
     char letter = side_letter(index);
-    for (const struct row *row = comparison->rows; row < end; row++)
+    FOR_EACH_ROW (row, comparison)
         survey.counts[judge_row(side, (struct result_pair){row->results[0], row->results[index]}, percent, &survey,
                                 &why)]++;
-    for (const struct row *row = comparison->rows; row < end; row++) {
+    FOR_EACH_ROW (row, comparison) {
         enum fate fate =
             judge_row(side, (struct result_pair){row->results[0], row->results[index]}, percent, &tally, &why);
         fate = fate == BY_CHANCE && !chance_explains(&survey) ? UNDECIDED : fate;

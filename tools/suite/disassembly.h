@@ -17,7 +17,8 @@ struct disassembly {
 };
 
 #define FOR_EACH_FUNCTION(f, program)                                                                                  \
-    for (struct disassembled_function * (f) = (program).functions; (f) < (program).functions + (program).count; (f)++)
+    for (struct disassembled_function * (f) = (program).functions; (f) && (f) < (program).functions + (program).count; \
+         (f)++)
 
 /* Empty if objdump cannot read it. */
 struct disassembly disassemble_program(const char *path);
